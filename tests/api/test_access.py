@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import runpy
 from pathlib import Path
 from types import SimpleNamespace
 from typing import get_args
@@ -90,11 +91,14 @@ PARTS = {
 }
 
 
+SUBJECTS = Path(__file__).with_name("access")
+
+
 def read_table():
     rules = {}
-    for line in Path(__file__).with_name("access_table.txt").read_text().splitlines():
+    for line in "\n".join(path.read_text() for path in sorted(SUBJECTS.glob("*.txt"))).splitlines():
         if line.startswith("["):
-            entries = rules[line[1:-1]] = []
+            entries = rules.setdefault(line[1:-1], [])
         elif line and not line.startswith("#"):
             method, path, parts, body = re.fullmatch(
                 r"(\w+) (\S+)((?: \w+=\S+)*) ?(.*)", line
@@ -167,6 +171,8 @@ def world(app, cast, add, read, share, run_jobs, api, signed_in):
     google = {"auth": "google", "client_id": "x", "client_secret": "x"}
     mailboxes.create(member, MailboxEdit(imap_host="mail.invalid", username=SECRET, **google))
     run_jobs()
+    for subject in sorted(SUBJECTS.glob("*.py")):
+        runpy.run_path(subject)["prepare"](SimpleNamespace(**actors))
 
     headers = {
         name: api(actor).environ_base["HTTP_AUTHORIZATION"] for name, actor in actors.items()
