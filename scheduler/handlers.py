@@ -1,6 +1,16 @@
 """Which operation runs each kind of job."""
 
-from app.ops import alerts, learning, learning_queue, purging, read_queue, reading, search
+from app.ops import (
+    alerts,
+    folder_rendering,
+    folder_view,
+    learning,
+    learning_queue,
+    purging,
+    read_queue,
+    reading,
+    search,
+)
 from app.ops.jobs import Handler, Handlers
 
 HANDLERS: Handlers = {
@@ -9,6 +19,7 @@ HANDLERS: Handlers = {
     learning_queue.RELEARN: Handler(learning.relearn),
     purging.REMOVE_BLOBS: Handler(purging.remove_blobs),
     purging.SCRUB: Handler(purging.scrub_index),
+    folder_view.KIND: Handler(folder_rendering.render),
     alerts.KIND: Handler(alerts.deliver),
     search.CATCH_UP: Handler(search.catch_up),
 }

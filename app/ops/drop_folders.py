@@ -14,6 +14,7 @@ from app.ops import accounts, folder_files, folders, sources
 from app.ops.sources import SourceEdit, SourceView
 from app.store.db import write
 from app.store.folder import folder
+from app.store.models.folder_view import FolderTree
 from app.store.models.intake import FolderFile, Source
 from app.store.models.people import User
 
@@ -55,6 +56,16 @@ class IngestSettings(Body):
 
 def path_of(source: Source) -> Path:
     return folder.drop if source.id == BUILT_IN else Path(source.config["path"])
+
+
+def check_apart(path: Path, field: str, own_id: int = 0) -> None:
+    if folders.overlap(path, folder.root):
+        raise invalid_field(field, "it overlaps Sandook's own data folder")
+    for other in Source.select().where(Source.kind == "folder", Source.id != own_id):
+        if folders.overlap(path, path_of(other)):
+            raise invalid_field(
+                field, f"it overlaps the folder {other.name}, which is already watched"
+            )
 
 
 @access.requires(Scope.DOCUMENTS_READ)
@@ -178,18 +189,11 @@ def _checked_path(typed: str, own_id: int, field: str) -> Path:
         raise invalid_field(field, f"that folder cannot be opened ({error.strerror})") from None
     except (RuntimeError, UnicodeError):
         raise invalid_field(field, "that path cannot be followed") from None
-    if _overlap(path, folder.root):
-        raise invalid_field(field, "it overlaps Sandook's own data folder")
-    for other in Source.select().where(Source.kind == "folder", Source.id != own_id):
-        if _overlap(path, path_of(other)):
-            raise invalid_field(
-                field, f"it overlaps the folder {other.name}, which is already watched"
-            )
+    check_apart(path, field, own_id)
+    for tree in FolderTree.select().where(FolderTree.state != "kept"):
+        if folders.overlap(path, Path(tree.path)):
+            raise invalid_field(field, "it overlaps the folder view")
     return path
-
-
-def _overlap(one: Path, other: Path) -> bool:
-    return folders.lies_in(one, other) or folders.lies_in(other, one)
 
 
 def _view(source: Source) -> FolderView:

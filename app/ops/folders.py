@@ -59,6 +59,12 @@ def lies_in(inner: Path, outer: Path) -> bool:
     return any(_is_same(path, status) for path in (resolved, *resolved.parents))
 
 
+def overlap(one: Path, other: Path) -> bool:
+    """Either may not exist yet."""
+    by_name = one.is_relative_to(other) or other.is_relative_to(one)
+    return by_name or lies_in(one, other) or lies_in(other, one)
+
+
 def _is_same(path: Path, status: os.stat_result) -> bool:
     try:
         return os.path.samestat(path.stat(), status)

@@ -13,7 +13,9 @@ from app import access
 from app.access import Permission
 from app.core.actor import Actor, Role, Scope
 from app.core.errors import ConflictError, InvalidError, NotFoundError
-from app.core.shapes import Body, Id, Name, Shape, Title, invalid_field
+from app.core.shapes import Body, Id, Name, Shape, invalid_field
+from app.ops import document_names
+from app.ops.document_names import TemplateText
 from app.ops.paging import Listing, LongPageQuery
 from app.store import audit
 from app.store.db import db, write
@@ -32,7 +34,7 @@ class LabelEdit(Body):
     name: Name = "-"
     slug: Slug = "-"
     color: Color = Field(default="#a6cee3", description="Of a tag.")
-    path: Title = Field(default="-", description="Of a storage path.")
+    path: TemplateText = Field(default="-", description="A storage path's template.")
     parent_id: Id | None = Field(default=None, description="Of a tag.")
     for_everyone: bool = Field(default=True, description="Whether the whole household sees it.")
 
@@ -42,7 +44,7 @@ class NewLabel(Body):
     slug: Slug | Literal[""] | None = None
     color: Color | None = Field(default=None, description="Of a tag.")
     parent_id: Id | None = Field(default=None, description="Of a tag.")
-    path: Title | None = Field(default=None, description="Of a storage path, which needs one.")
+    path: TemplateText | None = Field(default=None, description="A storage path's template.")
 
 
 class Parent(Body):
@@ -221,6 +223,8 @@ def _check_fit(kind: str, values: dict[str, Any]) -> dict[str, Any]:
     for name in values:
         if _ONLY_FOR.get(name, kind) != kind:
             raise invalid_field(name, f"only a {word_for(_ONLY_FOR[name])} has one")
+    if "path" in values:
+        document_names.checked(values["path"], "path")
     return values
 
 

@@ -1,0 +1,204 @@
+"""Templates for file names. Jinja only parses them: they run here, where every value is a short
+text and nothing repeats, so a template can reach nothing and cannot fail or take long."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+
+from app.core import file_names
+
+MAX_LENGTH = 1000
+
+DAY_FORMATS = {
+    "": "%Y-%m-%d",
+    "_year": "%Y",
+    "_year_short": "%y",
+    "_month": "%m",
+    "_month_name": "%B",
+    "_month_name_short": "%b",
+    "_day": "%d",
+}
+PLACEHOLDERS = {
+    *("title", "area", "category", "correspondent", "document_type", "storage_path", "tag_list"),
+    *("asn", "invoice_number", "total", "currency", "due_date"),
+    *("owner", "owner_username", "original_name", "doc_pk"),
+    *(day + part for day in ("created", "added") for part in DAY_FORMATS),
+}
+
+_MAX_DEPTH = 40
+_MAX_VALUE = 500
+_SINGLE_BRACES = re.compile(r"(?<!\{)\{ *(\w+) *\}(?!\})")
+_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
+
+
+class TemplateError(ValueError):
+    """Says what is wrong, to follow the name of the field."""
+
+
+class Values(NamedTuple):
+    placeholders: Mapping[str, str]
+    custom_fields: Mapping[str, str]  # by file_names.fold of their names
+
+
+_Step = Callable[[Values], str]
+
+
+@dataclass(frozen=True)
+class Template:
+    render: _Step
+    custom_fields: frozenset[str]  # the names that it uses
+
+
+@lru_cache(maxsize=64)
+def parse(source: str) -> Template:
+    """A template without a placeholder, or one that ends in a slash, names only the folder."""
+    if len(source) > MAX_LENGTH:
+        raise TemplateError(f"must have at most {MAX_LENGTH:,} characters")
+    if ".." in map(str.strip, re.split(r"[/\\]", source)):
+        raise TemplateError("a folder cannot be called ..")
+    source = _SINGLE_BRACES.sub(r"{{ \1 }}", source.strip())
+    if "{" not in source or source.endswith("/"):
+        source += "/{{ created }} {{ title }}"
+    try:
+        tree = Environment().parse(source)
+    except TemplateSyntaxError as error:
+        raise TemplateError(f"it cannot be read: {error.message}".rstrip(".")) from None
+    except (RecursionError, SyntaxError):  # Jinja lets Python's own errors through.
+        raise TemplateError("it is too intricate to be read") from None
+    builder = _Builder()
+    return Template(builder.sequence(tree.body, 0), frozenset(builder.custom_fields))
+
+
+def _datetime(text: str, pattern: str) -> str:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        return ""
+    return re.sub("%[aAbBdjmyYGV]", lambda code: day.strftime(code[0]), pattern)
+
+
+# Each with the least and the most arguments that it takes.
+_FILTERS: dict[str, tuple[Callable[..., str], int, int]] = {
+    "lower": (str.lower, 0, 0),
+    "upper": (str.upper, 0, 0),
+    "title": (str.title, 0, 0),
+    "capitalize": (str.capitalize, 0, 0),
+    "trim": (str.strip, 0, 0),
+    "first": (lambda text: text[:1], 0, 0),
+    "slugify": (lambda text: re.sub(r"[\W_]+", "-", text.lower()).strip("-"), 0, 0),
+    "default": (lambda text, other, _=None: text or other, 1, 2),
+    "replace": (str.replace, 2, 2),
+    "datetime": (_datetime, 1, 1),
+}
+_COMPARISONS: dict[str, Callable[..., bool]] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "lt": operator.lt,
+    "lteq": operator.le,
+    "gt": operator.gt,
+    "gteq": operator.ge,
+}
+
+
+def _compare(how: str, left: str, right: str) -> str:
+    # Paperless-ngx's templates test for "none" where there is no value.
+    left, right = ("" if t in ("none", "-none-") else _flat(t).casefold() for t in (left, right))
+    if how in ("in", "notin"):
+        return _truth((bool(left) and left in right) == (how == "in"))
+    if _NUMBER.fullmatch(left) and _NUMBER.fullmatch(right):
+        return _truth(_COMPARISONS[how](float(left), float(right)))
+    return _truth(_COMPARISONS[how](left, right))
+
+
+def _truth(holds: bool) -> str:
+    return "yes" if holds else ""
+
+
+def _flat(value: str) -> str:
+    """Only the template's own slashes make folders."""
+    return value[:_MAX_VALUE].replace("/", "-")
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.custom_fields: set[str] = set()
+
+    def sequence(self, parts: list[nodes.Node] | list[nodes.Expr], depth: int) -> _Step:
+        steps = [self._step(part, depth + 1) for part in parts]
+        return lambda values: "".join(step(values) for step in steps)
+
+    def _step(self, node: nodes.Node | None, depth: int) -> _Step:
+        if depth > _MAX_DEPTH:
+            raise TemplateError("it is too intricate to be read")
+
+        def call(function: Callable[..., str], *parts: nodes.Node | None) -> _Step:
+            steps = [self._step(part, depth + 1) for part in parts]
+            return lambda values: function(*(step(values) for step in steps))[:_MAX_VALUE]
+
+        match node:
+            case None | nodes.Const(value=None | False):
+                return lambda _: ""
+            case nodes.TemplateData(data=text) if "{" in text or "}" in text:
+                raise TemplateError("a brace is out of place; write a placeholder as {{ title }}")
+            case nodes.TemplateData(data=text) | nodes.Const(value=text):
+                return lambda _: "yes" if text is True else str(text)
+            case nodes.Output(nodes=parts) | nodes.Concat(nodes=parts):
+                return self.sequence(parts, depth)
+            case nodes.Name(name=key) if key in PLACEHOLDERS:
+                return lambda values: _flat(values.placeholders.get(key, ""))
+            case nodes.Name(name="custom_fields"):
+                raise TemplateError('name a field, as in {{ custom_fields["Policy number"] }}')
+            case nodes.Name(name=name) | nodes.Getattr(node=nodes.Name(name="document" as name)):
+                raise TemplateError(f"there is no placeholder called {name}")
+            case (
+                nodes.Getattr(node=nodes.Name(name="custom_fields"), attr=name)
+                | nodes.Getitem(
+                    node=nodes.Name(name="custom_fields"), arg=nodes.Const(value=str(name))
+                )
+            ):
+                self.custom_fields.add(name)
+                key = file_names.fold(name)
+                return lambda values: _flat(values.custom_fields.get(key, ""))
+            case nodes.Getattr(node=nodes.Getitem() | nodes.Getattr() as field, attr="value"):
+                return call(str, field)
+            case nodes.Getitem(
+                node=text, arg=nodes.Slice(start=None, stop=nodes.Const(value=int(end)), step=None)
+            ):
+                return call(lambda whole: whole[:end], text)
+            case nodes.Filter(name="get_cf_value", node=fields, args=[name, *other], kwargs=[]):
+                field = nodes.Getitem(fields, name, "load")
+                return call(lambda value, *others: value or "".join(others[:1]), field, *other)
+            case nodes.Filter(name=name) if name not in _FILTERS:
+                raise TemplateError(f"there is no filter called {name}")
+            case nodes.Filter(name=name, kwargs=[], dyn_args=None, dyn_kwargs=None):
+                function, least, most = _FILTERS[name]
+                if not least <= len(node.args) <= most:
+                    raise TemplateError(f"the filter {name} takes {least} in brackets")
+                return call(function, node.node, *node.args)
+            case nodes.Compare(expr=left, ops=[nodes.Operand(op=how, expr=right)]):
+                return call(lambda one, other: _compare(how, one, other), left, right)
+            case nodes.Not(node=tested) | nodes.Test(name="none", node=tested):
+                return call(lambda text: _truth(not text), tested)
+            case nodes.And():
+                return call(lambda one, other: one and other, node.left, node.right)
+            case nodes.Or():
+                return call(lambda one, other: one or other, node.left, node.right)
+            case nodes.CondExpr():
+                return call(
+                    lambda test, yes, no: yes if test else no, node.test, node.expr1, node.expr2
+                )
+            case nodes.If():
+                branches = [
+                    (self._step(branch.test, depth + 1), self.sequence(branch.body, depth))
+                    for branch in (node, *node.elif_)
+                ]
+                otherwise = self.sequence(node.else_, depth)
+                return lambda v: next((body for test, body in branches if test(v)), otherwise)(v)
+        what = {nodes.For: "loops", nodes.Call: "calls"}.get(type(node), "this")
+        raise TemplateError(f"only placeholders, filters and conditions work here, not {what}")

@@ -1,0 +1,69 @@
+"""The folder view against a plain, synced copy: python -m tests.bench.folder_view [DOCUMENTS]"""
+
+import io
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from app.core.config import load_settings
+from app.ops import accounts, archive, documents, folder_view, ingest
+from app.ops.documents import DocumentEdit
+from app.ops.folder_view import FolderViewEdit, Rebuild
+from app.store.db import write
+from app.store.folder import folder, sync_folder
+from app.store.models.documents import Document
+from app.store.models.people import User
+from app.store.models.system import Job
+from scheduler.runner import Runner
+
+FILE_BYTES = 200_000
+
+
+def plain_copy(target):
+    target.mkdir()
+    for blob in folder.blobs.glob("??/*"):
+        with (target / blob.name).open("wb") as copy:
+            copy.write(blob.read_bytes())
+            copy.flush()
+            os.fsync(copy.fileno())
+    sync_folder(target)
+
+
+def main(count):
+    with tempfile.TemporaryDirectory() as name:
+        top, runner = Path(name), Runner()
+        archive.open_archive(load_settings(data=top / "data"))
+        admin = accounts.actor_for(User.get())
+        with write():
+            for number in range(count):  # All get one title, which is the worst case for names.
+                text = f"{number} ".encode().ljust(FILE_BYTES, b"x")
+                ingest.ingest(admin, io.BytesIO(text), "Scan.txt")
+            Job.delete().execute()
+            Document.update(status="ready").execute()
+
+        def seconds(change):
+            started = time.perf_counter()
+            change()
+            runner.drain()
+            return time.perf_counter() - started
+
+        def choose(**values):
+            folder_view.save(admin, FolderViewEdit(**values))
+
+        floor = seconds(lambda: plain_copy(top / "plain"))
+        print(f"{count} files copied plainly: {floor:.2f} s")
+        for what, change in {
+            "turning on": lambda: choose(enabled=True, path=str(top / "view")),
+            "rebuilding": lambda: folder_view.rebuild(admin, Rebuild()),
+            "a new template": lambda: choose(template="All/{{ title }}"),
+            "one new title": lambda: documents.edit(admin, 1, DocumentEdit(title="New")),
+        }.items():
+            taken = seconds(change)
+            assert len(list(top.glob("view/**/*.txt"))) == count
+            print(f"{what}: {taken:.2f} s, {taken / floor:.2f} of the plain copy")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 5000)

@@ -1,0 +1,82 @@
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core.errors import ConflictError, InvalidError
+from app.ops import document_names, folder_view, users
+from app.ops.document_names import PreviewQuery
+from app.ops.folder_view import FolderViewEdit, Rebuild
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("folder_view", __name__)
+
+_PATH = "/admin/folder-view"
+_PAGE = "admin/folder_view.html"
+
+
+def _context() -> dict[str, Any]:
+    actor = visitor.actor()
+    return {"view": folder_view.view(actor), "people": users.list_users(actor)}
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.get(_PATH)
+def page() -> str:
+    return render_template(_PAGE, **_context())
+
+
+@blueprint.post(_PATH)
+def save() -> ResponseReturnValue:
+    typed = request.form
+    values = {
+        "enabled": True,
+        "owner_ids": typed.getlist("owner_ids"),
+        **{name: typed[name] for name in ("path", "template") if name in typed},
+        **{name: name in typed for name in ("include_shared", "include_sensitive", "originals")},
+    }
+    try:
+        folder_view.save(visitor.actor(), inputs.parse(FolderViewEdit, values))
+    except InvalidError as error:
+        return forms.retry(_PAGE, error, **_context())
+    flash("Saved.")
+    return _back()
+
+
+@blueprint.post(f"{_PATH}/off")
+def turn_off() -> ResponseReturnValue:
+    form = FolderViewEdit(enabled=False, remove_copies="remove" in request.form)
+    folder_view.save(visitor.actor(), form)
+    return _back()
+
+
+@blueprint.post(f"{_PATH}/left-behind")
+def settle_left_behind() -> ResponseReturnValue:
+    folder_view.save(visitor.actor(), FolderViewEdit(remove_copies="remove" in request.form))
+    return _back()
+
+
+@blueprint.post(f"{_PATH}/rebuild")
+def rebuild() -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        try:
+            folder_view.rebuild(visitor.actor(), Rebuild(on_any_disk="on_any_disk" in request.form))
+        except ConflictError as error:
+            if error.code != "not_mounted":
+                raise
+            return render_template(_PAGE, unmounted=error.message, **_context()), 409
+        flash("Every copy is being checked.")
+    return _back()
+
+
+@blueprint.get("/path-preview")
+def preview() -> ResponseReturnValue:
+    try:
+        found = document_names.preview(visitor.actor(), inputs.query(PreviewQuery))
+    except InvalidError as error:
+        return forms.retry("labels/preview.html", error)
+    return render_template("labels/preview.html", paths=found.paths)
