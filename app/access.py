@@ -10,8 +10,9 @@ from peewee import SQL, Field, Select, fn
 
 from app.core.actor import Actor, Role, Scope
 from app.core.errors import ForbiddenError, NotFoundError
+from app.store.models.approvals import ApprovalDecider, ApprovalTask
 from app.store.models.documents import Document
-from app.store.models.filing import Label, LabelCount
+from app.store.models.filing import DocumentLabel, Label, LabelCount
 from app.store.models.intake import IntakeEntry, Source
 from app.store.models.sharing import SharedDocument, ShareLink
 from app.store.models.system import AuditEvent, Job
@@ -130,6 +131,18 @@ _AUDIENCES = f"""(
     SELECT audience_id FROM audience_grants WHERE perm_bits & ? AND {_GRANTED_TO_USER}
 )"""
 
+# What an approval shows to its assignee, for as long as its starter could share the document.
+_LENT = f"""(
+    SELECT run.doc_id FROM approval_tasks AS task
+    JOIN approval_runs AS run ON run.id = task.run_id
+    JOIN documents AS lent ON lent.id = run.doc_id
+    JOIN users AS starter ON starter.id = run.starter_id
+    WHERE task.status = 'open' AND lent.listed
+        AND task.assignee IN (SELECT assignee FROM approval_deciders WHERE user_id = ?)
+        AND run.lends_sight AND NOT starter.disabled AND starter.role >= {Role.MEMBER:d}
+        AND (starter.id = lent.owner_id OR starter.role >= {Role.ADMIN:d})
+)"""
+
 
 def in_full_view(actor: Actor) -> Actor:
     return replace(actor, own_view=False)
@@ -153,14 +166,35 @@ def visible(
     return audience.in_(SQL(_AUDIENCES, (user, int(bits), user, user)))
 
 
+def readable(actor: Actor) -> Any:
+    """The documents that one sees, and those that an approval lends until one has decided.
+
+    A loan is no grant: it is in no list, search or count, and nothing can inherit it.
+    """
+    if sees_everything(actor):
+        return SQL("1")
+    return visible(actor) | Document.id.in_(_lent(actor))
+
+
+def _lent(actor: Actor) -> Any:
+    return SQL(_LENT, (actor.user_id,))
+
+
 def load_document(actor: Actor, doc_id: int, permission: Permission = Permission.VIEW) -> Document:
     """Loading and checking are one step. What one cannot see does not exist."""
-    document = Document.get_or_none(Document.id == doc_id, visible(actor))
+    document = Document.get_or_none(Document.id == doc_id, readable(actor))
     if document is None:
         raise NotFoundError("There is no such document.")
     if permission is not Permission.VIEW and not may(actor, document, permission):
         verb = "change" if permission is Permission.CHANGE else "delete"
         raise ForbiddenError(f"You may look at this document, but not {verb} it.")
+    return document
+
+
+def load_to_pass_on(actor: Actor, doc_id: int) -> Document:
+    document = load_document(actor, doc_id)
+    if not sees(actor, document):
+        raise ForbiddenError("You see this document only to decide on it, and cannot pass it on.")
     return document
 
 
@@ -202,11 +236,15 @@ def visible_labels(actor: Actor) -> Any:
     )
     user = actor.user_id
     granted = SQL(f"(SELECT label_id FROM label_grants WHERE {_GRANTED_TO_USER})", (user, user))
+    on_a_lent_document = DocumentLabel.select(DocumentLabel.label_id).where(
+        DocumentLabel.document_id.in_(_lent(actor))
+    )
     return (
         Label.for_everyone
         | (Label.creator_id == user)
         | Label.id.in_(granted)
         | fn.EXISTS(on_a_visible_document)
+        | Label.id.in_(on_a_lent_document)
     )
 
 
@@ -226,7 +264,7 @@ def visible_events(actor: Actor) -> Any:
     """Those about documents follow the documents. The rest are for admins and whom they concern."""
     if sees_everything(actor):
         return SQL("1")
-    seen = Document.select(Document.id).where(visible(actor))
+    seen = Document.select(Document.id).where(readable(actor))
     # An event about a share link names all of its documents, and needs sight of each.
     listed = fn.json_each(AuditEvent.details, "$.doc_ids").alias("listed")
     unseen = Select([listed], [SQL("1")]).where(
@@ -260,6 +298,18 @@ def visible_intake(actor: Actor) -> Any:
 def visible_jobs(actor: Actor) -> Any:
     if sees_everything(actor):
         return SQL("1")
-    about_visible = Document.select().where(Document.id == Job.doc_id, visible(actor))
+    about_visible = Document.select().where(Document.id == Job.doc_id, readable(actor))
     condition = fn.EXISTS(about_visible)
     return condition | Job.doc_id.is_null() if actor.role >= Role.ADMIN else condition
+
+
+def own_tasks(actor: Actor) -> Any:
+    """The approval tasks that are one's to decide. Those that nobody can fall to the admins."""
+    deciders = ApprovalDecider.select(ApprovalDecider.assignee)
+    own = ApprovalTask.assignee.in_(deciders.where(ApprovalDecider.user_id == actor.user_id))
+    return own | ApprovalTask.assignee.not_in(deciders) if holds(actor, Scope.ADMIN) else own
+
+
+def may_decide(actor: Actor, task: ApprovalTask) -> bool:
+    own = ApprovalTask.select().where(ApprovalTask.id == task.id, own_tasks(actor))
+    return holds(actor, Scope.ADMIN) or bool(own.exists())

@@ -13,7 +13,7 @@ from flask import Flask, request, url_for
 from app import access
 from app.core import clock
 from app.core.actor import Scope
-from app.ops import accounts, saved_views, settings
+from app.ops import accounts, approval_tasks, saved_views, settings
 from app.ops.saved_views import View, ViewQuery
 from app.reader.sniff import kind_name
 from app.web import auth
@@ -30,6 +30,7 @@ def install(app: Flask) -> None:
         upload_limit=settings.upload_limit,
         sees_everyone=visitor.sees_everyone,
         saved_views=offered_views,
+        waiting_count=lambda: approval_tasks.count_waiting(auth.actor()),
     )
     app.jinja_env.filters.update(
         moment=moment,

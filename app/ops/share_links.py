@@ -50,7 +50,7 @@ def create(actor: Actor, form: NewLink) -> LinkView:
     password_hash = crypto.hash_password(form.password) if form.password else None
     token = secrets.token_hex(20)
     with write():
-        documents = [access.load_document(actor, doc_id) for doc_id in dict.fromkeys(form.doc_ids)]
+        documents = [access.load_to_pass_on(actor, i) for i in dict.fromkeys(form.doc_ids)]
         if trashed := next((document for document in documents if document.trashed_at), None):
             raise ConflictError(f"{trashed.title} is in the trash.", "trashed", field="doc_ids")
         link = ShareLink.create(

@@ -8,7 +8,7 @@ from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.shapes import Shape
-from app.ops import categories, document_lists
+from app.ops import approval_tasks, categories, document_lists
 from app.store.models.documents import Document
 from app.store.models.filing import ArrivalCount
 from app.store.models.system import Job
@@ -19,7 +19,7 @@ class Stats(Shape):
     trash_count: int
     inbox_count: int
     inbox_category_id: int
-    pending_approvals: int = 0
+    pending_approvals: int
     dead_jobs: int
     ingested_7d: int
     processing_count: int
@@ -46,6 +46,7 @@ def stats(actor: Actor) -> Stats:
         trash_count=seen.where(document_lists.in_trash()).count(),
         inbox_count=by_category.get(inbox, 0),
         inbox_category_id=inbox,
+        pending_approvals=approval_tasks.count_pending(actor),
         dead_jobs=dead.count() if access.holds(actor, Scope.ADMIN) else 0,
         ingested_7d=_arrived_since(actor, clock.now() - 7 * clock.DAY),
         processing_count=by_status.get("processing", 0),

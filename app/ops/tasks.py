@@ -1,4 +1,4 @@
-"""The job queue as people and programs see it."""
+"""The job queue, and the approvals that wait, as people and programs see it."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -8,7 +8,10 @@ from pydantic import AfterValidator, Field
 from app import access
 from app.core.actor import Actor
 from app.core.shapes import Id, Shape
+from app.ops import approval_tasks
+from app.ops.approval_tasks import TaskView
 from app.ops.jobs import progress
+from app.ops.paging import PageQuery
 from app.store.models.system import Job
 
 State = Literal["pending", "running", "done", "dead"]
@@ -38,6 +41,7 @@ class Task(Shape):
 class Tasks(Shape):
     counts: dict[str, int]
     results: list[Task]
+    workflow_tasks: list[TaskView] = Field(description="The approvals that wait for the caller.")
 
 
 @access.signed_in
@@ -50,9 +54,13 @@ def list_tasks(actor: Actor, query: TaskQuery) -> Tasks:
     by_state: Any = jobs.select(Job.state, fn.COUNT(Job.id)).group_by(Job.state).tuples()
     states = [query.state] if query.state else ["pending", "running", "dead"]
     shown = jobs.where(Job.state.in_(states)).order_by(Job.id.desc()).limit(query.limit)
+    waiting = approval_tasks.waiting_for(actor, PageQuery(page_size=query.limit), query.doc_id)
     return Tasks(
-        counts=dict.fromkeys(get_args(State), 0) | dict(by_state),
+        counts=dict.fromkeys(get_args(State), 0)
+        | dict(by_state)
+        | {"workflow_open": waiting.total},
         results=[]
         if query.include == "workflow"
         else [Task(**job.__data__, progress=progress.get(job.id)) for job in shown],
+        workflow_tasks=[] if query.include == "jobs" else waiting.items,
     )

@@ -5,7 +5,7 @@ from app.access import Permission
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import NotFoundError
-from app.ops import changes, version_sharing
+from app.ops import approval_engine, changes, version_sharing
 from app.ops.changes import Source
 from app.store import audit, chains
 from app.store.db import write
@@ -41,6 +41,7 @@ def put_in(actor: Actor, document: Document, *, all_versions: bool) -> None:
         allowed = version.id <= document.id or access.may(actor, version, Permission.DELETE)
         if allowed and version.trashed_at is None:
             changes.apply(version, {"trashed_at": now}, Source.PERSON, actor)
+    approval_engine.keep_up_with(document, actor)
 
 
 def take_out(actor: Actor, document: Document) -> None:
@@ -48,3 +49,4 @@ def take_out(actor: Actor, document: Document) -> None:
         changes.apply(version, {"trashed_at": None}, Source.PERSON, actor)
         if version.made_by and version.previous_version_id:
             version_sharing.take_over(version)
+    approval_engine.keep_up_with(document, actor)

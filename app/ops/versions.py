@@ -9,7 +9,7 @@ from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
 from app.core.shapes import Shape
-from app.ops import changes, ingest, settings
+from app.ops import approval_engine, changes, ingest, settings
 from app.ops.ingest import Ingested, Received
 from app.reader.clues.file_names import is_bland
 from app.store import chains, fields
@@ -39,7 +39,7 @@ def list_versions(actor: Actor, doc_id: int) -> list[Version]:
     ids = [version.id for version in chain]
     seen = {
         d.id
-        for d in Document.select(Document.id).where(Document.id.in_(ids), access.visible(actor))
+        for d in Document.select(Document.id).where(Document.id.in_(ids), access.readable(actor))
     }
     return [
         Version(
@@ -105,4 +105,5 @@ def add(
     carried = {name: getattr(head, name) for name in _CARRIED}
     changes.inherit(version, head, carried | fields.labels_of(head) | fields.custom_values_of(head))
     chains.relist(version)
+    approval_engine.keep_up_with(version, actor)
     return version

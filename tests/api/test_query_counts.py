@@ -1,6 +1,16 @@
 import pytest
 
-from app.ops import correspondents, documents, notes, share_links, trash
+from app.ops import (
+    approval_chains,
+    approval_runs,
+    correspondents,
+    documents,
+    notes,
+    share_links,
+    trash,
+)
+from app.ops.approval_chains import Chain
+from app.ops.approval_runs import Start
 from app.ops.correspondents import NewCorrespondent
 from app.ops.documents import DocumentEdit, TagName
 from app.ops.notes import NewNote
@@ -18,6 +28,8 @@ API = [
     "tasks/?state=done",
     "share_links/",
     "stats/",
+    "approvals/",
+    "approvals/runs/",
     "documents/1/notes/",
     "documents/1/history/",
 ]
@@ -29,6 +41,8 @@ PAGES = [
     "labels/tag",
     "activity",
     "links",
+    "approvals",
+    "approvals/runs",
     "documents/1",
 ]
 
@@ -44,6 +58,10 @@ def grow(cast, add, share, run_jobs):
             correspondents.add(cast.member, doc_id, NewCorrespondent(name=f"sender {n}"))
             share_links.create(cast.member, NewLink(doc_ids=[doc_id]))
             notes.add(cast.member, 1, NewNote(note="note"))
+            slug = approval_chains.save(
+                cast.owner, Chain(name=f"A {n}", approvers=["group:1"])
+            ).slug
+            approval_runs.start(cast.member, slug, Start(doc_id=1))
             trash.trash(cast.member, add(f"trashed {n}"))
         run_jobs()
 

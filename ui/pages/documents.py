@@ -6,6 +6,9 @@ from flask.typing import ResponseReturnValue
 
 from app.core.errors import ConflictError, InvalidError, SandookError
 from app.ops import (
+    approval_definitions,
+    approval_runs,
+    approval_tasks,
     categories,
     custom_fields,
     document_lists,
@@ -21,8 +24,10 @@ from app.ops import (
     trash,
     versions,
 )
+from app.ops.approval_runs import RunQuery
 from app.ops.document_lists import DocumentQuery
 from app.ops.documents import DocumentEdit
+from app.ops.paging import PageQuery
 from app.ops.share_links import LinkQuery
 from app.web import inputs
 from ui import forms, visitor
@@ -124,4 +129,21 @@ def _context(doc_id: int) -> dict[str, Any]:
         "linkable": [(row.id, row.title) for row in linkable if row.id != doc_id],
         "next_asn": documents.next_asn(actor),
         "searched": search.words_of(request.args.get("q", "")),
+        **_approvals(doc_id),
+    }
+
+
+def _approvals(doc_id: int) -> dict[str, Any]:
+    actor = visitor.actor()
+    runs = approval_runs.list_runs(actor, RunQuery(doc_id=doc_id, page_size=5))
+    under_way = {run.workflow_name for run in runs.items if run.state == "running"}
+    return {
+        "runs": runs,
+        "my_tasks": approval_tasks.waiting_for(actor, PageQuery(), doc_id).items,
+        "on_loan": approval_tasks.is_on_loan(actor, doc_id),
+        "startable": [
+            (definition.slug, definition.name)
+            for definition in approval_definitions.list_definitions(actor)
+            if definition.slug not in under_way
+        ],
     }

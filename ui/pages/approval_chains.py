@@ -1,0 +1,76 @@
+"""Setting up approvals."""
+
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core.errors import ConflictError, InvalidError
+from app.ops import approval_chains, approval_definitions, labels
+from app.ops.approval_chains import MAX_APPROVERS, Chain
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("approval_chains", __name__, url_prefix="/admin/approvals")
+
+_FORM = "approvals/chain.html"
+
+
+@blueprint.get("")
+def page() -> str:
+    actor = visitor.actor()
+    return render_template(
+        "approvals/definitions.html",
+        assignees=approval_definitions.assignees(actor),
+        definitions=[
+            (definition, approval_chains.as_chain(actor, definition))
+            for definition in approval_definitions.list_definitions(actor)
+        ],
+    )
+
+
+@blueprint.get("/new")
+@blueprint.get("/<slug>/edit")
+def form(slug: str | None = None) -> str:
+    context, actor, chain = _context(), visitor.actor(), None
+    if slug:
+        chain = approval_chains.as_chain(actor, approval_definitions.get_definition(actor, slug))
+        if chain is None:
+            raise ConflictError("This approval is more than a chain. Change it through the API.")
+    return render_template(
+        _FORM, chain=chain, approvers=chain.approvers if chain else [], **context
+    )
+
+
+@blueprint.post("/new")
+@blueprint.post("/<slug>/edit")
+def save(slug: str | None = None) -> ResponseReturnValue:
+    typed = request.form
+    approvers = [approver for approver in typed.getlist("approvers") if approver]
+    context = _context() | {"approvers": approvers}
+    if "more" in typed:
+        return render_template(_FORM, typed=typed, **context)
+    values = {name: typed[name] for name in Chain.model_fields if typed.get(name)}
+    try:
+        chain = inputs.parse(Chain, values | {"approvers": approvers})
+        approval_chains.save(visitor.actor(), chain, slug)
+    except (InvalidError, ConflictError) as error:
+        return forms.retry(_FORM, error, **context)
+    flash("Saved. Approvals under way go on as they began." if slug else "Saved.")
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/<slug>/retire")
+def retire(slug: str) -> ResponseReturnValue:
+    approval_definitions.retire(visitor.actor(), slug)
+    flash("Retired. Approvals under way go on to their end.")
+    return redirect(url_for(".page"), 303)
+
+
+def _context() -> dict[str, Any]:
+    actor = visitor.actor()
+    return {
+        "assignees": approval_definitions.assignees(actor),
+        "tags": labels.all_of(actor, "tag"),
+        "most": MAX_APPROVERS,
+    }

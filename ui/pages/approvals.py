@@ -1,0 +1,57 @@
+"""What waits for one's decision, and how each approval went."""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.ops import approval_runs, approval_tasks
+from app.ops.approval_runs import RunQuery, Start
+from app.ops.approval_tasks import Decision
+from app.ops.paging import PageQuery
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("approvals", __name__)
+
+
+@blueprint.get("/approvals")
+def waiting() -> str:
+    listing = approval_tasks.waiting_for(visitor.actor(), inputs.query(PageQuery))
+    return render_template("approvals/waiting.html", listing=listing)
+
+
+@blueprint.get("/approvals/runs")
+def runs() -> str:
+    listing = approval_runs.list_runs(visitor.actor(), inputs.query(RunQuery))
+    return render_template("approvals/runs.html", listing=listing)
+
+
+@blueprint.get("/approvals/runs/<id:run_id>")
+def run(run_id: int) -> str:
+    detail = approval_runs.get_run(visitor.actor(), run_id)
+    return render_template("approvals/run.html", **dict(detail))
+
+
+@blueprint.post("/approvals/runs/<id:run_id>/cancel")
+def cancel(run_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        approval_runs.cancel(visitor.actor(), run_id)
+    return redirect(url_for(".run", run_id=run_id), 303)
+
+
+@blueprint.post("/approvals/tasks/<id:task_id>")
+def resolve(task_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        decision = inputs.form(Decision)
+        approval_tasks.resolve(visitor.actor(), task_id, decision)
+        flash(f"You answered “{decision.choice}”.")
+    # Not back to the document, which may have been shown only for this decision.
+    return redirect(url_for(".waiting"), 303)
+
+
+@blueprint.post("/documents/<id:doc_id>/approvals")
+def start(doc_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        form = Start(doc_id=doc_id, unless_running=True)
+        approval_runs.start(visitor.actor(), request.form.get("slug", ""), form)
+        flash("The approval has started.")
+    return redirect(url_for("pages.documents.show", doc_id=doc_id), 303)
