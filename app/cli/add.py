@@ -65,7 +65,9 @@ def _store(actor: Actor, files: list[Path], tally: Counter[str]) -> dict[int, Pa
             if not stat.S_ISREG(path.stat().st_mode):
                 raise InvalidError("It is not an ordinary file.")
             with path.open("rb") as stream:
-                result = ingest.ingest(actor, stream, path.name, in_bulk=True)
+                result = ingest.ingest(
+                    actor, stream, path.name, in_bulk=True, path=str(path.absolute())
+                )
         except (InvalidError, TooLargeError, OSError) as error:
             tally["refused"] += 1
             _say(path, error.strerror if isinstance(error, OSError) else error.message)

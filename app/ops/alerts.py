@@ -100,7 +100,8 @@ def send(subject: str, text: str) -> bool:
     must name no document."""
     channels = _channels()
     for channel in channels:
-        queue.enqueue(KIND, channel=channel, subject=f"Sandook: {subject}", text=text)
+        payload = {"channel": channel, "subject": f"Sandook: {subject}", "text": text}
+        queue.enqueue(KIND, payload=payload)
     return bool(channels)
 
 

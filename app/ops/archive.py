@@ -11,7 +11,7 @@ from app.core import crypto
 from app.core.config import Settings
 from app.core.errors import StartupError
 from app.core.shapes import Shape
-from app.ops import categories, readers, settings
+from app.ops import categories, reactions, readers, settings
 from app.store import db, schema
 from app.store.folder import folder
 from app.store.search import indexing
@@ -39,7 +39,7 @@ def open_archive(chosen: Settings) -> None:
     settings.use(chosen)
     folder.open(chosen.data)
     tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(folder.spool)
-    db.connect(folder.database, indexing.index_stale)
+    db.connect(folder.database, reactions.react, indexing.index_stale)
     schema.migrate()
     folder.key()
     categories.seed()

@@ -8,7 +8,7 @@ from app import access
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, InvalidError, NotFoundError
 from app.core.shapes import Body, Name, Shape, invalid_field, one_line
-from app.ops import categories, changes, presets, saved_views, setup_wizard
+from app.ops import automation_health, categories, changes, presets, saved_views, setup_wizard
 from app.ops.categories import CategoryView
 from app.ops.label_merging import MergeInto
 from app.ops.presets import INBOX_CODE, PRESETS
@@ -101,6 +101,7 @@ def merge(actor: Actor, category_id: int, form: MergeInto) -> CategoryView:
         Document.update(jd_category_id=kept.id).where(filed).execute()
         Source.update(jd_category_id=kept.id).where(Source.jd_category_id == category_id).execute()
         saved_views.follow_merge("category", category_id, kept.id)
+        automation_health.follow_merge("jd_category", category_id, kept.id)
         _remove(actor, category, f"Merged the category {category.name} into {kept.name}")
         return categories.get_category(actor, kept.id)
 
@@ -135,7 +136,7 @@ def apply_preset(actor: Actor, form: PresetChoice) -> SetupState:
             code = INBOX_CODE if is_inbox else codes_by_name.get(category.name.casefold())
             if code and code not in placed:
                 placed[code] = category
-            elif _in_use(category):
+            elif _in_use(category) or automation_health.is_named("jd_category", category.id):
                 others.append(category)
             else:
                 category.delete_instance()
@@ -193,6 +194,7 @@ def _save(
 
 def _remove(actor: Actor, category: Category, summary: str) -> None:
     category.delete_instance()
+    automation_health.disable_broken()
     audit.record("category.delete", summary, actor)
 
 

@@ -10,7 +10,7 @@ from peewee import Value
 from app.core import clock
 from app.core.actor import Actor
 from app.store import chains, fields
-from app.store.db import db
+from app.store.db import db, touched
 from app.store.models.documents import Document, DocumentChange
 
 
@@ -19,10 +19,19 @@ class Source(StrEnum):
     READER = "reader"
     GUESS = "guess"  # a sender made out in the text, which yields to a learnt one
     MODEL = "model"
+    RULE = "rule"
+    AUTOMATION = "automation"
+    APPROVAL = "approval"
     INTAKE = "intake"  # the defaults of a drop folder or a mailbox
     INHERITED = "inherited"
     UNDONE = "undone"  # what a person set and took back, and the taking back
     REORGANISED = "reorganised"  # by merging or deleting a label or a category, or by a page tool
+
+
+_ON_ORDERS = (Source.RULE, Source.AUTOMATION, Source.APPROVAL)
+_SURMISED = (Source.READER, Source.GUESS, Source.MODEL)
+# What rules and automations react to. Never to their own doing, so that none can loop.
+_NEWS = (Source.PERSON, Source.MODEL, Source.APPROVAL)
 
 
 def apply(
@@ -32,6 +41,7 @@ def apply(
     actor: Actor | None = None,
     *,
     forced: bool = False,
+    cause: str = "",
 ) -> list[str]:
     """Set these fields and return those that changed. Only a person overrides a person,
     if need be (`forced`) by way of what their page edit entails.
@@ -39,20 +49,27 @@ def apply(
     The document must have been loaded in the current write transaction.
     """
     assert db.in_transaction()
-    protected = set() if source is Source.PERSON or forced else set_by_people(document)
+    protected = set() if source is Source.PERSON or forced else closed_to(source, document)
     changed = []
     for field, new in values.items():
-        if field in protected or (old := fields.get(document, field)) == new:
+        if field in protected:
+            continue
+        if (old := fields.get(document, field)) == new:
+            if source in _ON_ORDERS and latest_sources(document).get(field) not in _ON_ORDERS:
+                # Or what is read or learnt later could change what the rule asks for.
+                _record(document, document.revision, field, (old, new), source, actor, cause)
             continue
         fields.put(document, field, new)
         if field == "content":  # The current text is not kept twice; one that a person ends is.
             old, new = (old if source is Source.PERSON else None), None
-        _record(document, document.revision + 1, field, (old, new), source, actor)
+        _record(document, document.revision + 1, field, (old, new), source, actor, cause)
         changed.append(field)
     if changed:
         document.revision += 1
         document.updated_at = clock.now()
         document.save()
+        if source in _NEWS:
+            touched[document.id].update(changed)
     if "trashed_at" in changed:
         chains.relist(document)
     return changed
@@ -85,9 +102,10 @@ def take_back(document: Document, entries: list[DocumentChange], actor: Actor) -
 def inherit(document: Document, origin: Document, values: Mapping[str, Any]) -> None:
     """Take values over from another document. What a person set there stays protected here."""
     by_people = set_by_people(origin)
-    # What the model filed still waits for someone to confirm it.
-    by_model = {f for f, source in latest_sources(origin).items() if source == Source.MODEL}
-    apply(document, {f: v for f, v in values.items() if f in by_model}, Source.MODEL)
+    # What the model filed still waits to be confirmed, and what a rule set still outranks it.
+    sources = latest_sources(origin)
+    for kept in (Source.MODEL, *_ON_ORDERS):
+        apply(document, {f: v for f, v in values.items() if sources.get(f) == kept}, kept)
     apply(document, {f: v for f, v in values.items() if f not in by_people}, Source.INHERITED)
     apply(document, {f: v for f, v in values.items() if f in by_people}, Source.PERSON)
     # These came with the row, or were cleared, so the steps above saw nothing to record.
@@ -121,12 +139,18 @@ def set_by_people(document: Document, since_revision: int = -1) -> set[str]:
     return {field for (field,) in rows}
 
 
+def closed_to(source: Source, document: Document) -> set[str]:
+    """The fields that this source must leave alone. A rule outranks what is read or learnt."""
+    closed = set_by_people(document)
+    if source in _SURMISED:
+        closed |= {field for field, by in latest_sources(document).items() if by in _ON_ORDERS}
+    return closed
+
+
 def latest_sources(document: Document) -> dict[str, str]:
     """Where each field's present value came from."""
-    history = DocumentChange.select(DocumentChange.field, DocumentChange.source).where(
-        DocumentChange.document_id == document.id
-    )
-    return {row.field: row.source for row in history.order_by(DocumentChange.id)}
+    history = "SELECT field, source FROM document_changes WHERE document_id = ? ORDER BY id"
+    return dict(db.execute_sql(history, (document.id,)))
 
 
 def _record(
@@ -136,12 +160,14 @@ def _record(
     values: tuple[Any, Any],
     source: Source,
     actor: Actor | None,
+    cause: str = "",
 ) -> None:
     DocumentChange.create(
         document_id=document.id,
         revision=revision,
         field=field,
         source=source,
+        cause=cause,
         actor_id=actor and actor.user_id,
         old_value=values[0],
         new_value=values[1],

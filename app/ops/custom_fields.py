@@ -9,7 +9,7 @@ from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, NotFoundError
 from app.core.shapes import Body, Name, Shape, invalid_field, one_line
-from app.ops import changes, custom_types
+from app.ops import automation_health, changes, custom_types
 from app.ops.changes import Source
 from app.ops.custom_types import DataType
 from app.ops.labels import fold
@@ -91,6 +91,7 @@ def edit(actor: Actor, field_id: int, form: FieldEdit) -> FieldView:
             _set_extra_data(field, form.extra_data)
             _check_choices_in_use(field)
         field.save()
+        automation_health.disable_broken()
         audit.record("custom_field.update", f"Changed the custom field {field.name}", actor)
         return FieldView(**field.__data__)
 
@@ -102,6 +103,7 @@ def delete(actor: Actor, field_id: int) -> None:
         filled = CustomValue.select(CustomValue.document_id).where(CustomValue.field_id == field_id)
         changes.record_for_all(Document.id.in_(filled), fields.custom(field_id), None, None, actor)
         field.delete_instance()
+        automation_health.disable_broken()
         audit.record("custom_field.delete", f"Deleted the custom field {field.name}", actor)
 
 

@@ -113,7 +113,7 @@ def edit(actor: Actor, doc_id: int, form: DocumentEdit) -> DocumentDetail | None
             summary = f"Changed {document.title}"
             audit.record("document.update", summary, actor, doc_id=doc_id, fields=changed)
         if "owner_id" in changed:
-            _hand_over_versions(actor, document)
+            hand_over_versions(document, Source.PERSON, actor)
         readable = access.holds(actor, Scope.DOCUMENTS_READ)
         return document_views.detail(actor, doc_id) if readable else None
 
@@ -141,10 +141,10 @@ def check_category(category_id: int) -> None:
         raise invalid_field("jd_category_id", "there is no such category")
 
 
-def _hand_over_versions(actor: Actor, document: Document) -> None:
+def hand_over_versions(document: Document, source: Source, actor: Actor | None = None) -> None:
     """All but those from before pages were taken out, which the new owner was not given."""
     for version in reversed(chains.versions_of(document)):
-        changes.apply(version, {"owner_id": document.owner_id}, Source.PERSON, actor)
+        changes.apply(version, {"owner_id": document.owner_id}, source, actor)
         if version.lacks_pages and version.id <= document.id:
             break
 

@@ -122,7 +122,7 @@ def _valid(found: dict[str, str | None]) -> dict[str, Any]:
 
 
 def _senders(document: Document, findings: Findings, ours: set[str]) -> dict[str, bool]:
-    if any(field.startswith("sender:") for field in changes.set_by_people(document)):
+    if any(field.startswith("sender:") for field in changes.closed_to(Source.READER, document)):
         return {}
     present = {fields.link("sender", label_id) for label_id in fields.label_ids(document, "sender")}
     values = dict.fromkeys(sorted(present & ours), False)

@@ -138,7 +138,8 @@ def _store(source: Source, seen: Seen, file: Received, *, complete: bool, in_bul
 
 def _take_anew(source: Source, seen: Seen, file: Received, in_bulk: bool) -> Taken:
     tag_names = [name[:120] for name in seen.parts[:-1]] if source.config["subfolder_tags"] else []
-    return intake.take(source, file, "/".join(seen.parts), in_bulk=in_bulk, tag_names=tag_names)
+    name, path = "/".join(seen.parts), ingest.readable_path(str(seen.path))
+    return intake.take(source, file, name, in_bulk=in_bulk, tag_names=tag_names, source_path=path)
 
 
 def _next_version(

@@ -9,7 +9,7 @@ from app import access
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, NotFoundError
 from app.core.shapes import Body, Id, Name, Shape, invalid_field
-from app.ops import names
+from app.ops import automation_health, names
 from app.store import audit
 from app.store.db import write
 from app.store.models.documents import Document
@@ -119,6 +119,7 @@ def delete(actor: Actor, group_id: int) -> None:
             raise ConflictError("Something is still shared with this group.", "group_has_grants")
         AudienceGrant.delete().where(granted).execute()  # of audiences that nothing has any more
         group.delete_instance()
+        automation_health.disable_broken()
         audit.record("group.delete", f"Deleted the group {group.name}", actor)
 
 

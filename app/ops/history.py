@@ -23,6 +23,7 @@ class Change(Shape):
     old: Any
     new: Any
     source: str
+    cause: str = Field(description="The rule or automation that made the change.")
     actor_id: int | None
     actor: str | None
     created_at: int

@@ -14,8 +14,10 @@ from app.core.shapes import one_line
 from app.ops import categories, read_queue, settings, trash
 from app.reader.sniff import sniff
 from app.store import audiences, audit, blobs
-from app.store.db import write
+from app.store.db import touched, write
 from app.store.models.documents import DeletedFile, Document
+
+ARRIVED = "arrived"  # among what has happened to a document, beside the names of changed fields
 
 _MAX_NAME = 255
 
@@ -30,8 +32,7 @@ class Received:
 
     @property
     def title(self) -> str:
-        # "Statement 03.2025" has no extension.
-        return re.sub(r"(?<=.)\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,8}$", "", self.name).strip()
+        return title_of(self.name)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Ingested:
 
 
 @access.requires(Scope.DOCUMENTS_WRITE)
-def ingest(actor: Actor, stream: IO[bytes], filename: str, *, in_bulk: bool = False) -> Ingested:
+def ingest(
+    actor: Actor, stream: IO[bytes], filename: str, *, in_bulk: bool = False, path: str = ""
+) -> Ingested:
     """Store a file for the actor. Once this returns, it is safe on disk.
 
     A bulk import waits its turn to be read, and brings nothing back that was trashed or deleted.
@@ -59,8 +62,14 @@ def ingest(actor: Actor, stream: IO[bytes], filename: str, *, in_bulk: bool = Fa
                 return Ingested(
                     "deleted", 0, file.staged.sha256, file.staged.size, file.mime_type, file.title
                 )
-            audience_id = audiences.default_for(actor.user_id)
-            document = admit(file, actor, in_bulk, owner_id=actor.user_id, audience_id=audience_id)
+            document = admit(
+                file,
+                actor,
+                in_bulk,
+                owner_id=actor.user_id,
+                audience_id=audiences.default_for(actor.user_id),
+                source_path=readable_path(path),
+            )
             return report("created", document)
     except (InvalidError, TooLargeError) as refusal:
         summary = f"Refused {readable_name(filename)}: {refusal.message}"
@@ -95,12 +104,15 @@ def admit(file: Received, actor: Actor | None, in_bulk: bool, **fields: Any) -> 
         kind, summary = "document.create", f"Added {document.title}"
     audit.record(kind, summary, actor, doc_id=document.id)
     read_queue.schedule(document, in_bulk=in_bulk)
+    if not document.previous_version_id and not document.made_by:
+        touched[document.id].add(ARRIVED)
     return document
 
 
 def heritage(document: Document) -> dict[str, Any]:
     """What versions, split parts and attachments take from where they came."""
-    return {name: getattr(document, name) for name in ("owner_id", "audience_id", "sensitivity")}
+    inherited = ("owner_id", "audience_id", "sensitivity", "source_id", "source_path")
+    return {name: getattr(document, name) for name in inherited}
 
 
 def owned_copy(owner_id: int, file: Received) -> Document | None:
@@ -125,6 +137,15 @@ def readable_name(filename: str) -> str:
         filename = os.fsencode(filename).decode("cp1252", "replace")
     name = one_line(re.split(r"[/\\]", filename)[-1])
     return (name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 10] + name[-10:]) or "Untitled"
+
+
+def title_of(filename: str) -> str:
+    # "Statement 03.2025" has no extension.
+    return re.sub(r"(?<=.)\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,8}$", "", filename).strip()
+
+
+def readable_path(path: str) -> str:
+    return "/".join(part and readable_name(part) for part in path.split("/"))
 
 
 def report(outcome: Outcome, document: Document) -> Ingested:

@@ -73,7 +73,7 @@ def take(
 
     `name` is how the log calls it. Nothing that was trashed or deleted comes back.
     """
-    if twin := ingest.owned_copy(source.owner_id, file):
+    if twin := ingest.owned_copy(source.owner_id, file) or _passed_on(source, file):
         file.staged.keep()
         taken = Taken("in_trash" if twin.trashed_at else "duplicate", twin)
         audit.record("document.upload.conflict", f"{twin.title} arrived again", doc_id=twin.id)
@@ -115,6 +115,18 @@ def list_entries(actor: Actor, query: LogQuery) -> Listing[Entry]:
     return Listing([Entry(**row.__data__) for row in page], rows.count(), query)
 
 
+def _passed_on(source: Source, file: Received) -> Document | None:
+    """What came through this source before, and has since been given to someone else.
+
+    Whoever gave it away by hand and drops it in a folder again wants a copy of their own.
+    """
+    twin = Document.get_or_none(
+        original_blob=file.staged.sha256, source_id=source.id, trashed_at=None
+    )
+    by_hand = twin and source.kind == "folder" and "owner_id" in changes.set_by_people(twin)
+    return None if by_hand else twin
+
+
 def _admit(
     source: Source, file: Received, in_bulk: bool, tag_names: Sequence[str], columns: dict[str, Any]
 ) -> Document:
@@ -125,7 +137,13 @@ def _admit(
         else audiences.audience_for(owner_id, grants)
     )
     document = ingest.admit(
-        file, None, in_bulk, owner_id=owner_id, audience_id=audience_id, **columns
+        file,
+        None,
+        in_bulk,
+        owner_id=owner_id,
+        audience_id=audience_id,
+        source_id=source.id,
+        **columns,
     )
     tag_ids = sources.tag_ids(source) + [labels.named("tag", n, owner_id).id for n in tag_names]
     filing: dict[str, Any] = {fields.link("tag", tag_id): True for tag_id in tag_ids}

@@ -6,7 +6,7 @@ from pydantic import Field
 from app import access
 from app.core.actor import Actor, Scope
 from app.core.shapes import Body, Id, invalid_field
-from app.ops import changes, labels, saved_views
+from app.ops import approval_definitions, automation_health, changes, labels, saved_views
 from app.ops.labels import Kind, LabelView
 from app.store import audit, fields
 from app.store.db import write
@@ -57,6 +57,8 @@ def _take_place(kept: Label, label: Label) -> None:
     for row in SourceTag.select().where(SourceTag.label_id == label.id):
         SourceTag.insert(source_id=row.source_id, label_id=kept.id).on_conflict_ignore().execute()
     saved_views.follow_merge(label.kind, label.id, kept.id)
+    automation_health.follow_merge(label.kind, label.id, kept.id)
+    approval_definitions.follow_merge(label.id, kept.id)
 
 
 def _replace(actor: Actor, label: Label, new_id: int | None) -> None:
@@ -80,3 +82,4 @@ def _replace(actor: Actor, label: Label, new_id: int | None) -> None:
                 DocumentChange.field == fields.link(role, label.id)
             ).execute()
     label.delete_instance()
+    automation_health.disable_broken()

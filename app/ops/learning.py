@@ -14,7 +14,15 @@ from pydantic import TypeAdapter
 
 from app import access
 from app.core.actor import Actor, Role
-from app.ops import categories, changes, learning_examples, learning_queue, readers, suggestions
+from app.ops import (
+    categories,
+    changes,
+    learning_examples,
+    learning_queue,
+    reactions,
+    readers,
+    suggestions,
+)
 from app.ops.changes import Source
 from app.ops.jobs import Work
 from app.ops.learning_examples import CATEGORY_FIELD, TYPE_FIELD
@@ -39,8 +47,11 @@ def suggest(work: Work) -> None:
     just_read = Document.id.in_(work.payload["doc_ids"])
     for document in Document.select(Document.id, Document.owner_id).where(just_read):
         by_owner[document.owner_id].append(document.id)
-    for owner_id, doc_ids in by_owner.items():
-        _suggest_for(owner_id, doc_ids, work)
+    try:
+        for owner_id, doc_ids in by_owner.items():
+            _suggest_for(owner_id, doc_ids, work)
+    finally:
+        reactions.announce(work.payload["doc_ids"])
 
 
 @access.public
@@ -114,7 +125,7 @@ def _keep(document: Document, guesses: list[Guess]) -> None:
 def _sure_values(document: Document) -> dict[str, Any]:
     """For what is still empty. Sight is judged again, since it may have changed meanwhile."""
     found = suggestions.as_seen_by(Actor(document.owner_id, Role.MEMBER), document)
-    decided = {field.partition(":")[0] for field in changes.set_by_people(document)}
+    decided = {field.partition(":")[0] for field in changes.closed_to(Source.MODEL, document)}
     values: dict[str, Any] = {}
     if document.jd_category_id == categories.inbox_id():
         values[CATEGORY_FIELD] = next(iter(_sure(found.jd_category)), document.jd_category_id)
@@ -122,7 +133,8 @@ def _sure_values(document: Document) -> dict[str, Any]:
         values[TYPE_FIELD] = next(iter(_sure_labels(document, found.document_type[:1])), None)
     if "sender" not in decided:
         values |= _sender_instead_of_a_guess(document, found.correspondent[:1])
-    if "tag" not in decided:
+    # A rule that adds one tag says nothing of the others; a person who chose tags does.
+    if not any(field.startswith("tag:") for field in changes.set_by_people(document)):
         values |= {fields.link("tag", i): True for i in _sure_labels(document, found.tags)}
     return values
 

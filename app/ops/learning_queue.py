@@ -31,10 +31,10 @@ class _Bookmark(NamedTuple):
     taught: bool = False  # whether anyone had filed anything by then
 
 
-def schedule(document: Document, priority: int) -> None:
-    """Within the transaction that keeps its text. It joins a job that is still waiting."""
+def schedule(document: Document, priority: int) -> bool:
+    """Within the transaction that keeps its text. False if there is nothing to learn from yet."""
     if not _taught():
-        return
+        return False
     waiting = Job.select().where(
         Job.state == "pending", Job.priority == priority, Job.kind == SUGGEST, Job.attempts == 0
     )
@@ -43,7 +43,8 @@ def schedule(document: Document, priority: int) -> None:
         job.payload = {"doc_ids": [*job.payload["doc_ids"], document.id]}
         job.save()
     else:
-        queue.enqueue(SUGGEST, None, Priority(priority), doc_ids=[document.id])
+        queue.enqueue(SUGGEST, None, Priority(priority), {"doc_ids": [document.id]})
+    return True
 
 
 @access.public

@@ -24,7 +24,8 @@ def schedule(document: Document, *, in_bulk: bool = False, afresh: bool = False)
     if Job.get_or_none(doc_id=document.id, kind=KIND, state="pending"):
         return
     in_bulk = in_bulk or pending.where(Job.priority == Priority.FRESH).count() >= _MOST_FRESH
-    queue.enqueue(KIND, document.id, Priority.BULK if in_bulk else Priority.FRESH, afresh=afresh)
+    priority = Priority.BULK if in_bulk else Priority.FRESH
+    queue.enqueue(KIND, document.id, priority, {"afresh": afresh})
 
 
 @access.requires(Scope.DOCUMENTS_WRITE)

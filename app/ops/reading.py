@@ -17,6 +17,7 @@ from app.ops import (
     files,
     learning_queue,
     passwords,
+    reactions,
     readers,
     settings,
 )
@@ -66,8 +67,9 @@ def read(work: Work) -> None:
                     return
                 facts.fill_in(document, stated)
                 if not is_stack:
-                    learning_queue.schedule(document, work.priority)
-                    _close(document.id, "ready", *notes, barcodes.take_number(document, codes))
+                    notes.append(barcodes.take_number(document, codes))
+                    is_asked = learning_queue.schedule(document, work.priority)
+                    _close(document.id, "ready", *notes, awaits_model=is_asked)
                     return
     try:
         barcodes.split_stack(document, codes)
@@ -144,7 +146,7 @@ def _replace_pages(doc_id: int, found: Reading) -> None:
         DocumentPage.insert_many(batch).execute()
 
 
-def _close(doc_id: int, status: str, *notes: str) -> None:
+def _close(doc_id: int, status: str, *notes: str, awaits_model: bool = False) -> None:
     with write():
         if document := Document.get_or_none(id=doc_id):
             document.status, document.status_detail = status, " ".join(filter(None, notes))
@@ -152,3 +154,5 @@ def _close(doc_id: int, status: str, *notes: str) -> None:
             document.save()
             summary = f"{'Read' if status == 'ready' else 'Could not read'} {document.title}"
             audit.record("document.ingested", summary, doc_id=doc_id, status=status)
+            if status != "locked":
+                reactions.after_reading(document, awaits_model=awaits_model)

@@ -9,7 +9,7 @@ from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import NotFoundError
 from app.core.shapes import Body, Id, Name, Shape, invalid_field
-from app.ops import documents, grants, labels, names
+from app.ops import automation_health, documents, grants, labels, names
 from app.ops.grants import Grant, GrantView
 from app.store import audiences, audit
 from app.store.db import after_commit, write
@@ -111,6 +111,7 @@ def delete(actor: Actor, source: Source) -> None:
     """Its documents stay."""
     with write():
         source.delete_instance()
+        automation_health.disable_broken()
         _audit(actor, source, "delete", "Removed")
 
 

@@ -9,7 +9,7 @@ from app.core import crypto
 from app.core.actor import Actor, Role, Scope
 from app.core.errors import ConflictError, ForbiddenError, NotFoundError
 from app.core.shapes import Body, OptionalName, Shape
-from app.ops import account_links, accounts, credentials, totp
+from app.ops import account_links, accounts, automation_health, credentials, totp
 from app.ops.account_links import Link
 from app.ops.accounts import Email, NewPassword
 from app.store import audit
@@ -122,6 +122,7 @@ def update(actor: Actor, user_id: int, changes: UserChanges) -> Account:
         if "disabled" in changed:
             # On enabling too: a login that was under way may have left a session behind.
             credentials.end_all(user.id)
+            automation_health.disable_broken()
     return get_user(actor, user_id)
 
 

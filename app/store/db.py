@@ -1,6 +1,7 @@
 """The database connection, and the one kind of write transaction."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,9 @@ db = SqliteDatabase(None)
 _writing = threading.RLock()
 _before_commit: list[Callable[[], None]] = []
 _after_commit: list[Callable[[], None]] = []
+
+# What has happened to documents in the open transaction, for the steps before its commit.
+touched: defaultdict[int, set[str]] = defaultdict(set)
 
 
 def connect(path: Path, *steps_before_commit: Callable[[], None]) -> None:
@@ -43,6 +47,7 @@ def write() -> Iterator[None]:
         return
     with _writing:
         _after_commit.clear()
+        touched.clear()
         try:
             with db.atomic("IMMEDIATE"):
                 yield
@@ -55,6 +60,13 @@ def write() -> Iterator[None]:
         callbacks = _after_commit.copy()
     for callback in callbacks:
         callback()
+
+
+@contextmanager
+def savepoint() -> Iterator[None]:
+    """A part of the open transaction that can fail alone."""
+    with db.savepoint():
+        yield
 
 
 def column(query: Any) -> list[Any]:

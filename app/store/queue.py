@@ -31,12 +31,15 @@ class Priority(IntEnum):
 
 
 def enqueue(
-    kind: str, doc_id: int | None = None, priority: Priority = Priority.FRESH, **payload: Any
+    kind: str,
+    doc_id: int | None = None,
+    priority: Priority = Priority.FRESH,
+    payload: dict[str, Any] | None = None,
 ) -> Job:
     with write():
         for listener in listeners:
             after_commit(listener)
-        return Job.create(kind=kind, doc_id=doc_id, priority=priority, payload=payload)
+        return Job.create(kind=kind, doc_id=doc_id, priority=priority, payload=payload or {})
 
 
 def claim(kinds: Collection[str], lowest: Priority = Priority.BULK) -> Job | None:

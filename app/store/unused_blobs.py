@@ -23,7 +23,7 @@ DOCUMENT_COLUMNS = (
 def discard(hashes: Iterable[str | None]) -> None:
     """Call within the transaction that stops naming them. Those still in use are kept."""
     if doubtful := sorted(filter(None, set(hashes))):
-        queue.enqueue(KIND, None, Priority.BULK, hashes=doubtful)
+        queue.enqueue(KIND, None, Priority.BULK, {"hashes": doubtful})
 
 
 def remove(hashes: list[str]) -> None:

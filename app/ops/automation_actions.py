@@ -1,0 +1,117 @@
+"""Carrying out actions on a document. Rules and automations both make their changes here."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from app.core.actor import Actor, Role
+from app.core.shapes import one_line
+from app.ops import (
+    accounts,
+    approval_runs,
+    automation_health,
+    categories,
+    changes,
+    documents,
+    ingest,
+    title_templates,
+)
+from app.ops.changes import Source
+from app.store import audiences, audit, chains, fields, queue
+from app.store.models.documents import Document, DocumentChange
+from app.store.models.people import User
+from app.store.models.rules import Automation, AutomationStart
+from app.store.queue import Priority
+
+_STARTS = ("enqueue_agent", "start_approval")
+
+
+def change(
+    document: Document, actions: Iterable[Mapping[str, Any]], source: Source, cause: str
+) -> bool:
+    """Whether that changed anything. What a person set stays."""
+    changed = []
+    for action in actions:
+        if action["type"] not in _STARTS:
+            values = _values(document, action["type"], action["params"])
+            # Sharing is one field, but a person's choice about one grantee says nothing of another.
+            forced = "grants" in values
+            changed += changes.apply(document, values, source, forced=forced, cause=cause)
+    if "owner_id" in changed:
+        documents.hand_over_versions(document, source)
+    if changed:
+        summary = f"Changed {document.title} by {'a rule' if source is Source.RULE else cause}"
+        audit.record("document.update", summary, doc_id=document.id, fields=changed)
+    return bool(changed)
+
+
+def start(document: Document, automation: Automation) -> bool:
+    """Once for each document, or a task's outcome could start the task again."""
+    actions = [action for action in automation.actions if action["type"] in _STARTS]
+    if not actions or any(
+        AutomationStart.get_or_none(document_id=version.id, automation_id=automation.id)
+        for version in chains.versions_of(document)
+    ):
+        return False
+    AutomationStart.create(document_id=document.id, automation_id=automation.id)
+    for action in actions:
+        params = action["params"]
+        if action["type"] == "start_approval":
+            approval_runs.begin(params["slug"], document, _starter(automation))
+        else:
+            queue.enqueue(params["kind"], document.id, Priority.FRESH, params.get("payload", {}))
+    return True
+
+
+def _starter(automation: Automation) -> Actor:
+    author = User.get_by_id(automation.author_id)
+    is_admin = author.role >= Role.ADMIN and not author.disabled
+    return accounts.actor_for(author) if is_admin else accounts.console_actor()
+
+
+def _values(document: Document, action_type: str, params: dict[str, Any]) -> dict[str, Any]:
+    verb, _, subject = action_type.partition("_")
+    assigns = verb == "assign"
+    if verb == "grant":
+        return _grant(document, params)
+    if subject == "tags":
+        return {fields.link("tag", tag_id): assigns for tag_id in params["tag_ids"]}
+    if subject == "custom_field":
+        value = automation_health.custom_value(params) if assigns else None
+        return {fields.custom(params["field_id"]): value}
+    if subject == "title":
+        title = title_templates.render(params["template"], document) if assigns else ""
+        return {"title": one_line(title)[:500] or ingest.title_of(document.filename)}
+    field = f"{subject}_id"
+    if subject == "correspondent":
+        return _sender(document, params.get(field), assigns)
+    if assigns:
+        return {field: params[field]}
+    if field in params and fields.get(document, field) != params[field]:
+        return {}
+    if subject == "owner":
+        return {field: accounts.console_actor().user_id}
+    return {field: categories.inbox_id() if subject == "jd_category" else None}
+
+
+def _sender(document: Document, label_id: int | None, assigns: bool) -> dict[str, bool]:
+    if not assigns and label_id:
+        return {fields.link("sender", label_id): False}
+    if any(field.startswith("sender:") for field in changes.set_by_people(document)):
+        return {}
+    return fields.exactly(document, "sender", {label_id} if label_id else set())
+
+
+def _grant(document: Document, params: dict[str, Any]) -> dict[str, Any]:
+    who = [params["principal_kind"], params["principal_id"]]
+    by_people = DocumentChange.select().where(
+        DocumentChange.document_id.in_([version.id for version in chains.versions_of(document)]),
+        DocumentChange.field == "grants",
+        DocumentChange.source == Source.PERSON,
+    )
+    for entry in by_people:
+        before, after = ([g for g in v if g[:2] == who] for v in (entry.old_value, entry.new_value))
+        if before != after:
+            return {}
+    grants = audiences.grants_of(document.audience_id)
+    grants[who[0], who[1]] = grants.get((who[0], who[1]), 0) | params.get("perm_bits", 1)
+    return {"grants": audiences.as_list(grants | {("user", document.owner_id): 0})}

@@ -1,0 +1,117 @@
+"""When rules and automations run: as a file arrives, once it is read, and after a change."""
+
+import logging
+
+from peewee import chunked
+
+from app import access
+from app.core.errors import SandookError
+from app.ops import automation_actions, automation_health, rulebook
+from app.ops.automation_filters import Subject
+from app.ops.changes import Source
+from app.ops.ingest import ARRIVED
+from app.ops.jobs import Work
+from app.store import chains, queue
+from app.store.db import db, savepoint, touched, write
+from app.store.models.documents import Document
+from app.store.models.rules import Automation
+
+log = logging.getLogger(__name__)
+
+KIND = "automate"
+
+_ANY_ENABLED = """
+SELECT 1 FROM rules WHERE enabled UNION ALL SELECT 1 FROM automations WHERE enabled LIMIT 1
+"""
+
+
+def react() -> None:
+    """Runs before every commit. Changes to many documents are left to a job."""
+    if not touched or not db.execute_sql(_ANY_ENABLED).fetchone():
+        return
+    news = dict(touched)
+    for doc_id in [doc_id for doc_id, changed in news.items() if ARRIVED in changed]:
+        del news[doc_id]
+        _fire("consumption", Subject(Document.get_by_id(doc_id)))
+    if len(news) == 1:
+        _after_change(*news.popitem())
+    elif news:
+        queue.enqueue(KIND, payload={str(doc_id): sorted(news[doc_id]) for doc_id in news})
+
+
+@access.public
+def react_later(work: Work) -> None:
+    for doc_id, changed in work.payload.items():
+        with write():
+            _after_change(int(doc_id), set(changed))
+
+
+def after_reading(document: Document, *, awaits_model: bool) -> None:
+    """Within the transaction that closes the reading."""
+    if not document.listed:
+        return
+    subject = Subject(document)
+    rulebook.run(subject, rulebook.entries(), lambda rule: True)
+    if not awaits_model:  # Otherwise filters would miss the sender and type that it learns.
+        _announce(subject)
+
+
+def announce(doc_ids: list[int]) -> None:
+    for batch in chunked(doc_ids, 20):
+        with write():
+            for document in list(Document.select().where(Document.id.in_(batch), Document.listed)):
+                _announce(Subject(document))
+
+
+def run_automation(automation: Automation, subject: Subject, trigger_type: str | None) -> bool:
+    """All of it or nothing. Its failure is shown on the automation, and fails nothing else."""
+    document = subject.document
+    triggers = [t for t in automation.triggers if trigger_type in (None, t["type"])]
+    try:
+        if not any(subject.passes(trigger) for trigger in triggers):
+            return False
+    except TimeoutError:
+        problem = f"Its pattern took too long on document {document.id}, which it left alone."
+        automation_health.note_problem(automation, problem)
+        return False
+    try:
+        with savepoint():
+            cause = automation.name
+            changed = automation_actions.change(
+                document, automation.actions, Source.AUTOMATION, cause
+            )
+            changed |= automation_actions.start(document, automation)
+    except Exception as error:
+        log.exception("automation failed", extra={"automation": automation.id})
+        reason = error.message if isinstance(error, SandookError) else "The log says why."
+        automation_health.note_problem(automation, f"It failed on document {document.id}. {reason}")
+        subject.document, changed = Document.get_by_id(document.id), False
+    subject.refresh()
+    return changed
+
+
+def _announce(subject: Subject) -> None:
+    """Only the first version to be read counts as added. A later one is a change."""
+    document = subject.document
+    if document.announced:
+        return
+    is_new = not any(version.announced for version in chains.versions_of(document))
+    document.announced = True
+    document.save()
+    _fire("document_added" if is_new else "document_updated", subject)
+
+
+def _after_change(doc_id: int, changed: set[str]) -> None:
+    document = Document.get_or_none(id=doc_id, listed=True)
+    if document is None or changed == {"trashed_at"}:
+        return
+    subject = Subject(document)
+    rulebook.run(subject, rulebook.entries(), lambda rule: rule.looks_at(changed))
+    if document.announced or document.status == "locked":
+        _fire("document_updated", subject)
+
+
+def _fire(trigger_type: str, subject: Subject) -> None:
+    enabled = Automation.raw("SELECT * FROM automations WHERE enabled ORDER BY position, id")
+    for automation in list(enabled):
+        run_automation(automation, subject, trigger_type)

@@ -1,0 +1,99 @@
+"""Running the rules on a document."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from app.ops import automation_actions, automation_health
+from app.ops.automation_filters import Subject
+from app.ops.automation_health import Reference
+from app.ops.changes import Source
+from app.store import fields
+from app.store.db import db
+from app.store.models.rules import Rule
+
+_CONDITIONS = {
+    "tag": "it has the tag {}",
+    "correspondent": "its correspondent is {}",
+    "document_type": "its type is {}",
+    "title_contains": "the title contains “{}”",
+    "content_contains": "the text contains “{}”",
+}
+_EFFECTS = {
+    "add_tag": "add the tag {}",
+    "set_correspondent": "set the correspondent to {}",
+    "set_document_type": "set the type to {}",
+    "set_jd_category": "file it under {}",
+}
+_FIELDS = {
+    "document_type": "document_type_id",
+    "title_contains": "title",
+    "content_contains": "content",
+}
+
+
+class Entry(NamedTuple):
+    id: int
+    if_kind: str
+    if_id: int | None
+    phrase: str
+    then_kind: str
+    then_id: int
+
+    def looks_at(self, changed: set[str]) -> bool:
+        if self.if_kind in _FIELDS:
+            return _FIELDS[self.if_kind] in changed
+        roles = ("tag", *fields.CORRESPONDENT_ROLES)
+        return any(fields.link(role, self.if_id or 0) in changed for role in roles)
+
+
+def entries() -> list[Entry]:
+    """The enabled rules, the strongest first."""
+    query = f"SELECT {', '.join(Entry._fields)} FROM rules WHERE enabled ORDER BY priority, id"
+    return [Entry(*row) for row in db.execute_sql(query)]
+
+
+def run(subject: Subject, rules: list[Entry], is_due: Callable[[Entry], bool]) -> bool:
+    """Apply the due rules that match, and those that match because of them, each at most once.
+
+    A rule that is not due still keeps a weaker one from setting the same field.
+    """
+    waiting = dict(enumerate(rules))
+    strongest: dict[str, int] = {}
+    changed = False
+    while True:
+        progressed = False
+        for rank, rule in list(waiting.items()):
+            if not subject.meets(rule.if_kind, rule.if_id, rule.phrase):
+                continue
+            del waiting[rank]
+            if rule.then_kind != "add_tag":
+                if strongest.get(rule.then_kind, rank) < rank:
+                    continue
+                strongest[rule.then_kind] = rank
+            if changed or is_due(rule):
+                progressed |= _apply(subject, rule)
+        if not progressed:
+            return changed
+        subject.refresh()
+        changed = True
+
+
+def describe(rule: Rule | Entry) -> str:
+    condition = _name(rule.if_kind, rule.if_id) if rule.if_id else rule.phrase
+    target = _name(automation_health.target_kind(rule.then_kind), rule.then_id)
+    effect = _EFFECTS[rule.then_kind].format(target)
+    return f"If {_CONDITIONS[rule.if_kind].format(condition)}, {effect}"
+
+
+def _apply(subject: Subject, rule: Entry) -> bool:
+    kind = automation_health.target_kind(rule.then_kind)
+    action = (
+        {"type": "assign_tags", "params": {"tag_ids": [rule.then_id]}}
+        if kind == "tag"
+        else {"type": f"assign_{kind}", "params": {f"{kind}_id": rule.then_id}}
+    )
+    return automation_actions.change(subject.document, [action], Source.RULE, describe(rule))
+
+
+def _name(kind: str, key: int) -> str:
+    return automation_health.name_of(Reference(kind, key)) or "(deleted)"

@@ -1,0 +1,30 @@
+"""The title that an automation gives. It is written like a storage path."""
+
+from app.core.name_templates import Values, parse
+from app.ops import document_names
+from app.ops.changes import Source
+from app.store.models.documents import Document, DocumentChange
+
+
+def check(template: str) -> None:
+    if "{" in template:
+        document_names.checked(template, "actions")
+
+
+def render(template: str, document: Document) -> str:
+    if "{" not in template:
+        return template
+    placeholders, custom = document_names._Facts([document]).values(document)
+    values = Values({**placeholders, "title": _own_title(document)}, custom)
+    return parse(template).render(values).strip(" -–,:")
+
+
+def _own_title(document: Document) -> str:
+    """From before automations rewrote it, or "Bill {{ title }}" would grow with every run."""
+    title = document.title
+    history = DocumentChange.filter(document_id=document.id, field="title")
+    for entry in history.order_by(DocumentChange.id.desc()):
+        if entry.source != Source.AUTOMATION:
+            break
+        title = entry.old_value
+    return str(title)

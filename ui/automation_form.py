@@ -1,0 +1,46 @@
+"""An automation's form in the API's shape. Its controls have names such as action.2.tag_ids."""
+
+from collections import defaultdict
+from typing import Any
+
+from flask import request
+
+
+def typed() -> dict[str, Any]:
+    sent = request.form
+    return {
+        "name": sent.get("name", ""),
+        "order": sent.get("order") or 0,
+        "enabled": "enabled" in sent,
+        "triggers": _rows("trigger"),
+        "actions": [_action(row) for row in _rows("action")],
+    }
+
+
+def rearrange(draft: dict[str, Any], intent: str) -> None:
+    """Do what one of the form's add and remove buttons asks."""
+    verb, _, place = intent.partition(":")
+    if verb == "add_trigger":
+        draft["triggers"].append({"type": "document_added"})
+    elif verb == "add_action":
+        draft["actions"].append({"type": request.form.get("new_action"), "params": {}})
+    elif verb in ("remove_trigger", "remove_action"):
+        rows = f"{verb.removeprefix('remove_')}s"
+        draft[rows] = [row for number, row in enumerate(draft[rows]) if str(number) != place]
+
+
+def _rows(prefix: str) -> list[dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, values in request.form.lists():
+        match name.split("."):
+            case [start, number, key] if start == prefix and values[-1].strip():
+                rows[number][key] = values if key == "tag_ids" else values[-1]
+    return list(rows.values())
+
+
+def _action(row: dict[str, Any]) -> dict[str, Any]:
+    if "principal" in row:
+        row["principal_kind"], _, row["principal_id"] = row.pop("principal").partition(":")
+    if "kind" in row:
+        row["kind"] = f"agent:{row['kind'].strip().removeprefix('agent:')}"
+    return {"type": row.pop("type", None), "params": row}

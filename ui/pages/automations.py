@@ -1,0 +1,91 @@
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app import access
+from app.core.actor import Actor, Scope
+from app.core.errors import ConflictError, InvalidError
+from app.ops import automations
+from app.ops.automation_shapes import PARAMETERS
+from app.ops.automations import AutomationEdit, NewAutomation, TriggerList
+from app.ops.paging import LongPageQuery
+from app.web import inputs
+from ui import automation_form, forms, pickers, visitor
+
+blueprint = Blueprint("automations", __name__, url_prefix="/admin/automations")
+
+_FORM = "automations/form.html"
+
+
+def _admin() -> Actor:
+    access.check(visitor.actor(), Scope.ADMIN)
+    return visitor.actor()
+
+
+@blueprint.get("")
+def page() -> str:
+    listing = automations.list_automations(_admin(), inputs.query(LongPageQuery))
+    return render_template("automations/list.html", listing=listing)
+
+
+@blueprint.get("/new")
+@blueprint.get("/<id:automation_id>")
+def form(automation_id: int | None = None) -> str:
+    draft = {"order": 0, "enabled": True, "triggers": [{"type": "document_added"}], "actions": []}
+    if automation_id:
+        draft = automations.get_automation(_admin(), automation_id).model_dump()
+    return render_template(_FORM, **_context(automation_id, draft))
+
+
+@blueprint.post("/new")
+@blueprint.post("/<id:automation_id>")
+def save(automation_id: int | None = None) -> ResponseReturnValue:
+    draft, intent = automation_form.typed(), request.form.get("intent", "save")
+    actor, context = _admin(), _context(automation_id, draft)
+    try:
+        if intent == "preview":
+            triggers = inputs.parse(TriggerList, {"triggers": draft["triggers"]})
+            return render_template(_FORM, preview=automations.preview(actor, triggers), **context)
+        if intent not in ("save", "apply"):
+            automation_form.rearrange(draft, intent)
+            return render_template(_FORM, **context)
+        if automation_id:
+            _keep_payloads(draft, automations.get_automation(actor, automation_id).actions)
+            saved = automations.edit(actor, automation_id, inputs.parse(AutomationEdit, draft))
+        else:
+            saved = automations.create(actor, inputs.parse(NewAutomation, draft))
+    except (InvalidError, ConflictError) as error:
+        return forms.retry(_FORM, error, **context)
+    flash("Saved.")
+    if intent == "apply":
+        with forms.flashing_refusals():
+            automations.apply_to_existing(actor, saved.id)
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/<id:automation_id>/delete")
+def delete(automation_id: int) -> ResponseReturnValue:
+    automations.delete(visitor.actor(), automation_id)
+    return redirect(url_for(".page"), 303)
+
+
+def _keep_payloads(draft: dict[str, Any], before: list[dict[str, Any]]) -> None:
+    """Only the API sets an agent's payload, and the form must not lose it."""
+    payloads = [action["params"] for action in before if "payload" in action["params"]]
+    for params in (action["params"] for action in draft["actions"]):
+        if same := next((old for old in payloads if old["kind"] == params.get("kind")), None):
+            params["payload"] = same["payload"]
+            payloads.remove(same)
+
+
+def _context(automation_id: int | None, draft: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "automation_id": automation_id,
+        "draft": draft,
+        "parameters": PARAMETERS,
+        # What it already names must stay choosable, whoever's label that is.
+        "choices": pickers.for_automations(
+            access.in_full_view(_admin()) if automation_id else _admin()
+        ),
+    }

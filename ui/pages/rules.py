@@ -1,0 +1,135 @@
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app import access
+from app.core.actor import Actor, Scope
+from app.core.errors import ConflictError, InvalidError
+from app.core.shapes import invalid_field
+from app.ops import categories, documents, rules
+from app.ops.rules import Condition, NewRule, RuleEdit, RuleQuery
+from app.web import inputs
+from ui import forms, pickers, visitor
+
+blueprint = Blueprint("rules", __name__, url_prefix="/admin/rules")
+
+
+def _admin() -> Actor:
+    access.check(visitor.actor(), Scope.ADMIN)
+    return visitor.actor()
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.get("")
+def page() -> str:
+    listing = rules.list_rules(_admin(), inputs.query(RuleQuery))
+    return render_template("rules/list.html", listing=listing)
+
+
+@blueprint.get("/new")
+@blueprint.get("/<id:rule_id>")
+def form(rule_id: int | None = None) -> str:
+    return render_template("rules/form.html", **_context(rule_id))
+
+
+@blueprint.post("/new")
+@blueprint.post("/<id:rule_id>")
+def save(rule_id: int | None = None) -> ResponseReturnValue:
+    context, sent = _context(rule_id), request.form
+    try:
+        if sent.get("intent") == "preview":
+            return _previewed("rules/form.html", context)
+        kind = sent.get("then_kind", "")
+        typed = _condition() | {"then_kind": kind, "then_value": sent.get(kind, "")}
+        typed |= {"priority": sent.get("priority") or 100, "enabled": "enabled" in sent}
+        if rule_id:
+            saved = rules.edit(_admin(), rule_id, inputs.parse(RuleEdit, typed))
+        else:
+            saved = rules.create(_admin(), inputs.parse(NewRule, typed))
+    except (InvalidError, ConflictError) as error:
+        return _retry("rules/form.html", error, context)
+    return _saved([saved.id])
+
+
+@blueprint.get("/like/<id:doc_id>")
+def like(doc_id: int) -> str:
+    return render_template("rules/like.html", **_like_context(doc_id))
+
+
+@blueprint.post("/like/<id:doc_id>")
+def save_like(doc_id: int) -> ResponseReturnValue:
+    context, sent = _like_context(doc_id), request.form
+    try:
+        if sent.get("intent") == "preview":
+            return _previewed("rules/like.html", context)
+        chosen = [effect.partition(":") for effect in sent.getlist("effects")]
+        if not chosen:
+            raise invalid_field("effects", "choose at least one")
+        typed = [_condition() | {"then_kind": k, "then_value": value} for k, _, value in chosen]
+        saved = rules.create_several(_admin(), [inputs.parse(NewRule, each) for each in typed])
+    except (InvalidError, ConflictError) as error:
+        return _retry("rules/like.html", error, context)
+    return _saved([rule.id for rule in saved])
+
+
+@blueprint.post("/<id:rule_id>/delete")
+def delete(rule_id: int) -> ResponseReturnValue:
+    rules.delete(visitor.actor(), rule_id)
+    return _back()
+
+
+def _condition() -> dict[str, Any]:
+    kind = request.form.get("if_kind", "")
+    return {"if_kind": kind, "if_value": request.form.get(kind, "")}
+
+
+def _previewed(template: str, context: dict[str, Any]) -> str:
+    preview = rules.preview(_admin(), inputs.parse(Condition, _condition()))
+    return render_template(template, typed=request.form, preview=preview, **context)
+
+
+def _retry(
+    template: str, error: InvalidError | ConflictError, context: dict[str, Any]
+) -> ResponseReturnValue:
+    """Each kind of condition and effect has a control of its own, named after it."""
+    field = error.details.get("field", "")
+    if field.endswith("_value"):
+        control = request.form.get(field.replace("_value", "_kind"), field)
+        if control in request.form and not request.form[control].strip():
+            return forms.retry(template, invalid_field(control, "fill this in"), **context)
+        error = InvalidError(error.message.removeprefix(f"{field}: "), field=control)
+    return forms.retry(template, error, **context)
+
+
+def _saved(rule_ids: list[int]) -> ResponseReturnValue:
+    flash("Saved.")
+    if request.form.get("intent") == "apply":
+        with forms.flashing_refusals():
+            for rule_id in rule_ids:
+                rules.apply_to_existing(_admin(), rule_id)
+    return _back()
+
+
+def _context(rule_id: int | None) -> dict[str, Any]:
+    actor = _admin()
+    rule = rules.get_rule(actor, rule_id) if rule_id else None
+    return {"rule": rule, "choices": pickers.for_rules(actor)}
+
+
+def _like_context(doc_id: int) -> dict[str, Any]:
+    actor = _admin()
+    doc, choices = documents.get_document(actor, doc_id), pickers.for_rules(actor)
+    category = categories.get_category(actor, doc.jd_category_id)
+    senders = [c.name for c in doc.correspondents if c.role == "sender"][:1]
+    filed = f"File it under {category.code} {category.name}"
+    effects = [] if category.system else [(f"set_jd_category:{category.code}", filed)]
+    if type_name := dict(choices["document_type"]).get(doc.document_type_id):
+        effects.append((f"set_document_type:{type_name}", f"Set the type to {type_name}"))
+    effects += [(f"set_correspondent:{n}", f"Set the correspondent to {n}") for n in senders]
+    tag_names = [name for tag_id, name in choices["tag"] if tag_id in doc.tag_ids]
+    effects += [(f"add_tag:{name}", f"Add the tag {name}") for name in tag_names]
+    return {"doc": doc, "choices": choices, "effects": effects, "sender": "".join(senders)}
