@@ -9,6 +9,7 @@ from app.ops import (
     purging,
     read_queue,
     reading,
+    rule_sweeps,
     search,
 )
 from app.ops.jobs import Handler, Handlers
@@ -20,6 +21,7 @@ HANDLERS: Handlers = {
     purging.REMOVE_BLOBS: Handler(purging.remove_blobs),
     purging.SCRUB: Handler(purging.scrub_index),
     folder_view.KIND: Handler(folder_rendering.render),
+    rule_sweeps.KIND: Handler(rule_sweeps.carry_on),
     alerts.KIND: Handler(alerts.deliver),
     search.CATCH_UP: Handler(search.catch_up),
 }

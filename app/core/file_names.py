@@ -27,7 +27,7 @@ def fold(name: str) -> str:
 
 def portable(text: str, max_bytes: int = _STEM_BYTES) -> str:
     """One name, not hidden, or nothing if the text has no usable character."""
-    spaced = " ".join("".join(map(_printable, text)).split())
+    spaced = " ".join("".join(map(_printable, text)).split()).replace(": ", " - ")
     name = unicodedata.normalize("NFC", _FORBIDDEN.sub("-", spaced)).lstrip(". " + _JOINERS)
     name = name.encode()[:max_bytes].decode(errors="ignore")
     while len(unicodedata.normalize("NFD", name)) > max_bytes:  # as a Mac may store it

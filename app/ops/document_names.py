@@ -40,7 +40,7 @@ class NamedFile(NamedTuple):
 
 
 class PreviewQuery(Shape):
-    template: TemplateText
+    template: TemplateText = DEFAULT_TEMPLATE
 
 
 class Preview(Shape):

@@ -33,9 +33,9 @@ def plain_copy(target):
 
 def main(count):
     with tempfile.TemporaryDirectory() as name:
-        top, runner = Path(name), Runner()
+        top = Path(name)
         archive.open_archive(load_settings(data=top / "data"))
-        admin = accounts.actor_for(User.get())
+        admin, runner = accounts.actor_for(User.get()), Runner()
         with write():
             for number in range(count):  # All get one title, which is the worst case for names.
                 text = f"{number} ".encode().ljust(FILE_BYTES, b"x")
