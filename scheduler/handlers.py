@@ -7,6 +7,7 @@ from app.ops import (
     learning,
     learning_queue,
     purging,
+    reactions,
     read_queue,
     reading,
     rule_sweeps,
@@ -21,7 +22,8 @@ HANDLERS: Handlers = {
     purging.REMOVE_BLOBS: Handler(purging.remove_blobs),
     purging.SCRUB: Handler(purging.scrub_index),
     folder_view.KIND: Handler(folder_rendering.render),
-    rule_sweeps.KIND: Handler(rule_sweeps.carry_on),
+    rule_sweeps.KIND: Handler(rule_sweeps.carry_on, give_up=rule_sweeps.give_up),
+    reactions.KIND: Handler(reactions.react_later),
     alerts.KIND: Handler(alerts.deliver),
     search.CATCH_UP: Handler(search.catch_up),
 }

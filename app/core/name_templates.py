@@ -1,5 +1,5 @@
-"""Templates for file names. Jinja only parses them: they run here, where every value is a short
-text and nothing repeats, so a template can reach nothing and cannot fail or take long."""
+"""Templates for file names and titles. Jinja only parses them: they run here, where every value
+is a short text and nothing repeats, so a template can reach nothing, nor fail or take long."""
 
 import operator
 import re
@@ -44,6 +44,7 @@ class TemplateError(ValueError):
 class Values(NamedTuple):
     placeholders: Mapping[str, str]
     custom_fields: Mapping[str, str]  # by file_names.fold of their names
+    for_slash: str = "-"  # In a path, only the template's own slashes make folders.
 
 
 _Step = Callable[[Values], str]
@@ -55,18 +56,20 @@ class Template:
     custom_fields: frozenset[str]  # the names that it uses
 
 
-@lru_cache(maxsize=64)
 def parse(source: str) -> Template:
     """A template without a placeholder, or one that ends in a slash, names only the folder."""
-    if len(source) > MAX_LENGTH:
-        raise TemplateError(f"must have at most {MAX_LENGTH:,} characters")
     if ".." in map(str.strip, re.split(r"[/\\]", source)):
         raise TemplateError("a folder cannot be called ..")
-    source = _SINGLE_BRACES.sub(r"{{ \1 }}", source.strip())
-    if "{" not in source or source.endswith("/"):
-        source += "/{{ created }} {{ title }}"
+    is_folder = "{" not in source or source.rstrip().endswith("/")
+    return parse_text(source, "/{{ created }} {{ title }}" if is_folder else "")
+
+
+@lru_cache(maxsize=256)
+def parse_text(source: str, ending: str = "") -> Template:
+    if len(source) > MAX_LENGTH:
+        raise TemplateError(f"must have at most {MAX_LENGTH:,} characters")
     try:
-        tree = Environment().parse(source)
+        tree = Environment().parse(_SINGLE_BRACES.sub(r"{{ \1 }}", source.strip()) + ending)
     except TemplateSyntaxError as error:
         raise TemplateError(f"it cannot be read: {error.message}".rstrip(".")) from None
     except (RecursionError, SyntaxError):  # Jinja lets Python's own errors through.
@@ -120,9 +123,8 @@ def _truth(holds: bool) -> str:
     return "yes" if holds else ""
 
 
-def _flat(value: str) -> str:
-    """Only the template's own slashes make folders."""
-    return value[:_MAX_VALUE].replace("/", "-")
+def _flat(value: str, for_slash: str = "-") -> str:
+    return value[:_MAX_VALUE].replace("/", for_slash)
 
 
 class _Builder:
@@ -151,7 +153,7 @@ class _Builder:
             case nodes.Output(nodes=parts) | nodes.Concat(nodes=parts):
                 return self.sequence(parts, depth)
             case nodes.Name(name=key) if key in PLACEHOLDERS:
-                return lambda values: _flat(values.placeholders.get(key, ""))
+                return lambda values: _flat(values.placeholders.get(key, ""), values.for_slash)
             case nodes.Name(name="custom_fields"):
                 raise TemplateError('name a field, as in {{ custom_fields["Policy number"] }}')
             case nodes.Name(name=name) | nodes.Getattr(node=nodes.Name(name="document" as name)):
@@ -164,7 +166,7 @@ class _Builder:
             ):
                 self.custom_fields.add(name)
                 key = file_names.fold(name)
-                return lambda values: _flat(values.custom_fields.get(key, ""))
+                return lambda values: _flat(values.custom_fields.get(key, ""), values.for_slash)
             case nodes.Getattr(node=nodes.Getitem() | nodes.Getattr() as field, attr="value"):
                 return call(str, field)
             case nodes.Getitem(

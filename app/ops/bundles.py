@@ -1,23 +1,18 @@
 """Several documents as one ZIP."""
 
-import re
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 
 from pydantic import Field
 
 from app import access
+from app.core import file_names
 from app.core.actor import Actor, Scope
 from app.core.shapes import Body, Id
 from app.ops import files
 from app.ops.files import StoredFile
 from app.store.models.documents import Document
 from app.store.zip_view import ZipView
-
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-_MAX_NAME_BYTES = 200
 
 
 class Bundle(Body):
@@ -36,19 +31,14 @@ def zipped(documents: Iterable[Document], name: str, *, original: bool) -> Store
     for document in documents:
         file = files.original_of(document) if original else files.searchable_copy_of(document)
         assert isinstance(file.content, Path)
-        stem, suffix = (
-            portable_name(document.title),
-            _FORBIDDEN.sub("", Path(file.name).suffix)[:10],
-        )
-        candidates = (f"{stem}{suffix}" if n == 1 else f"{stem} ({n}){suffix}" for n in count(1))
-        free = next(candidate for candidate in candidates if candidate.casefold() not in taken)
-        taken.add(free.casefold())
+        suffix = file_names.portable(Path(file.name).suffix, 10)
+        wanted = f"{_stem(document.title)}.{suffix}".removesuffix(".")
+        candidates = file_names.alternatives(wanted, document.id)
+        free = next(each for each in candidates if file_names.fold(each) not in taken)
+        taken.add(file_names.fold(free))
         members.append((free, file.content, document.created_at))
-    return StoredFile(ZipView(members), "application/zip", f"{portable_name(name)}.zip", None)
+    return StoredFile(ZipView(members), "application/zip", f"{_stem(name)}.zip", None)
 
 
-def portable_name(title: str) -> str:
-    """A file name that Windows, macOS and Linux all take."""
-    short = _FORBIDDEN.sub("-", title).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
-    name = short.strip(". ") or "Untitled"
-    return f"_{name}" if _DEVICE.match(name) else name
+def _stem(title: str) -> str:
+    return file_names.portable(title) or "Untitled"

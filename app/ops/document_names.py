@@ -85,6 +85,10 @@ def named_files(documents: list[Document], default: str, *, original: bool) -> d
     return named
 
 
+def values_of(document: Document) -> Values:
+    return _Facts([document]).values(document)
+
+
 def _name(template: Template, values: Values, suffix: str) -> PurePosixPath:
     title = values.placeholders["title"]
     return file_names.portable_path(template.render(values), suffix, unnamed=title)

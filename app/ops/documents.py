@@ -114,8 +114,9 @@ def edit(actor: Actor, doc_id: int, form: DocumentEdit) -> DocumentDetail | None
             audit.record("document.update", summary, actor, doc_id=doc_id, fields=changed)
         if "owner_id" in changed:
             hand_over_versions(document, Source.PERSON, actor)
-        readable = access.holds(actor, Scope.DOCUMENTS_READ)
-        return document_views.detail(actor, doc_id) if readable else None
+    # After the commit, so that it shows what rules made of the change.
+    readable = access.holds(actor, Scope.DOCUMENTS_READ)
+    return document_views.detail(actor, doc_id) if readable else None
 
 
 @access.requires(Scope.DOCUMENTS_WRITE)

@@ -1,22 +1,19 @@
 """The title that an automation gives. It is written like a storage path."""
 
-from app.core.name_templates import Values, parse
+from app.core.name_templates import Values, parse_text
 from app.ops import document_names
 from app.ops.changes import Source
 from app.store.models.documents import Document, DocumentChange
 
 
 def check(template: str) -> None:
-    if "{" in template:
-        document_names.checked(template, "actions")
+    document_names.checked(template, "actions")
 
 
 def render(template: str, document: Document) -> str:
-    if "{" not in template:
-        return template
-    placeholders, custom = document_names._Facts([document]).values(document)
-    values = Values({**placeholders, "title": _own_title(document)}, custom)
-    return parse(template).render(values).strip(" -–,:")
+    known = document_names.values_of(document)
+    values = Values({**known.placeholders, "title": _own_title(document)}, known.custom_fields, "/")
+    return parse_text(template).render(values).strip(" -–,:")
 
 
 def _own_title(document: Document) -> str:

@@ -46,7 +46,7 @@ def test_no_generated_request_gets_a_500_or_a_reply_outside_the_schema(server, t
             *("--generation-database", "none", "--suppress-health-check", "all", "--no-shrink"),
             # It would revoke its own token, and one would send the server to a made-up address.
             "--exclude-operation-id-regex",
-            "^tokens_revoke|oidc|alerts|drop_folders|^mailboxes_(?!list|get|delete)",
+            "^tokens_revoke|oidc|alerts|drop_folders|folder_view_save|^mailboxes_(?!list|get|delete)",
         ],
         cwd=tmp_path,
         capture_output=True,

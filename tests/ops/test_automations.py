@@ -64,7 +64,7 @@ def look(cast):
 
 def test_every_action_assigns_and_its_opposite_removes(cast, automate, label, read, look):
     assigned = {
-        "correspondent": label("Voltage", "correspondent"),
+        "correspondent": label("Voltage A/S", "correspondent"),
         "document_type": label("Bill", "document_type"),
         "storage_path": label("Bills", "storage_path"),
         "jd_category": Category.get(code=31).id,
@@ -81,7 +81,7 @@ def test_every_action_assigns_and_its_opposite_removes(cast, automate, label, re
         enqueue_agent={"kind": "agent:enrich", "payload": {"why": "VAT"}},
     )
     doc = read("some text", "march.txt")
-    assert (doc.title, doc.tags, doc.jd_category_code) == ("Voltage Bill: march", ["power"], 31)
+    assert (doc.title, doc.tags, doc.jd_category_code) == ("Voltage A/S Bill: march", ["power"], 31)
     assert (doc.owner_id, doc.custom_fields[0].value) == (cast.outsider.user_id, True)
     assert doc.storage_path_id == assigned["storage_path"]
     assert Job.get(kind="agent:enrich", doc_id=doc.id).payload == {"why": "VAT"}

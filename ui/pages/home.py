@@ -2,7 +2,7 @@ from flask import Blueprint, render_template
 
 from app import access
 from app.core.actor import Scope
-from app.ops import approval_tasks, document_lists, setup_wizard, sources, stats
+from app.ops import approval_tasks, document_lists, rules, setup_wizard, sources, stats
 from app.ops.document_lists import DocumentQuery
 from ui import visitor
 
@@ -18,6 +18,7 @@ def dashboard() -> str:
         "home.html",
         offer_wizard=unfinished,
         failing=sources.long_failing(actor),
+        troubled=rules.count_troubled(actor),
         stats=stats.stats(actor),
         waiting=approval_tasks.count_waiting(actor),
         recent=recent.items,

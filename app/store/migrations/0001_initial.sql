@@ -237,6 +237,9 @@ CREATE TABLE documents (
     total TEXT,
     currency TEXT,
     asn INTEGER UNIQUE,
+    source_id INTEGER, -- the folder or mailbox that it came through, which may since be gone
+    source_path TEXT NOT NULL DEFAULT '',
+    announced INTEGER NOT NULL DEFAULT 0, -- automations have been told that it was added
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     trashed_at INTEGER
@@ -347,6 +350,7 @@ CREATE TABLE document_changes (
     field TEXT NOT NULL,
     source TEXT NOT NULL,
     actor_id INTEGER REFERENCES users,
+    cause TEXT NOT NULL DEFAULT '', -- the rule or automation
     created_at INTEGER NOT NULL,
     old_value TEXT NOT NULL,
     new_value TEXT NOT NULL
@@ -622,3 +626,216 @@ CREATE TABLE audit_events (
     created_at INTEGER NOT NULL
 );
 CREATE INDEX audit_events_by_document ON audit_events (doc_id);
+
+-- Approvals ------------------------------------------------------------------------------------
+
+-- A row's spec never changes. Saving a slug again adds a version, and runs keep theirs.
+CREATE TABLE approval_definitions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    slug TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    spec TEXT NOT NULL, -- JSON
+    active INTEGER NOT NULL, -- the newest version, unless it was retired
+    created_at INTEGER NOT NULL,
+    UNIQUE (slug, version)
+);
+
+CREATE TABLE approval_runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    definition_id INTEGER NOT NULL REFERENCES approval_definitions,
+    doc_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    starter_id INTEGER NOT NULL REFERENCES users,
+    lends_sight INTEGER NOT NULL, -- its starter could have shared the document
+    state TEXT NOT NULL CHECK (state IN ('running', 'done', 'cancelled', 'failed')),
+    current_state TEXT NOT NULL, -- a key of the definition's states
+    created_at INTEGER NOT NULL,
+    ended_at INTEGER
+);
+CREATE INDEX approval_runs_by_document ON approval_runs (doc_id);
+
+CREATE TABLE approval_transitions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id INTEGER NOT NULL REFERENCES approval_runs ON DELETE CASCADE,
+    from_state TEXT NOT NULL,
+    to_state TEXT, -- NULL where the run was stopped
+    event TEXT NOT NULL,
+    actor_id INTEGER REFERENCES users,
+    note TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+CREATE INDEX approval_transitions_by_run ON approval_transitions (run_id);
+
+CREATE TABLE approval_tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id INTEGER NOT NULL REFERENCES approval_runs ON DELETE CASCADE,
+    state_key TEXT NOT NULL,
+    assignee TEXT NOT NULL, -- as in approval_deciders
+    prompt TEXT NOT NULL,
+    choices TEXT NOT NULL, -- JSON
+    status TEXT NOT NULL CHECK (status IN ('open', 'resolved', 'expired', 'cancelled')),
+    deadline_at INTEGER,
+    resolved_choice TEXT,
+    resolved_by INTEGER REFERENCES users,
+    resolved_at INTEGER,
+    created_at INTEGER NOT NULL
+);
+CREATE INDEX approval_tasks_by_run ON approval_tasks (run_id);
+CREATE INDEX approval_tasks_by_deadline ON approval_tasks (status, deadline_at);
+
+-- Whom each assignee stands for at this moment. Viewers only read, and so decide nothing.
+CREATE VIEW approval_deciders (assignee, user_id) AS
+    WITH able AS (SELECT id, role FROM users WHERE role >= 2 AND NOT disabled)
+    SELECT 'user:' || id, id FROM able
+    UNION ALL SELECT 'group:' || group_id, id FROM able JOIN group_members ON user_id = id
+    UNION ALL SELECT CASE role WHEN 2 THEN 'role:member' ELSE 'role:admin' END, id FROM able
+    UNION ALL SELECT 'role:owner', id FROM able WHERE role = 4;
+
+-- The folder view ------------------------------------------------------------------------------
+
+-- The folders that hold copies. At most one is live; one that was left is kept or being cleared.
+CREATE TABLE folder_trees (
+    token TEXT PRIMARY KEY, -- names the marker in the folder
+    path TEXT NOT NULL,
+    mount TEXT NOT NULL, -- where its disk was mounted
+    state TEXT NOT NULL CHECK (state IN ('live', 'kept', 'clearing'))
+) WITHOUT ROWID;
+
+CREATE VIEW live_tree AS SELECT token FROM folder_trees WHERE state = 'live';
+
+-- A row is written before its file and deleted after it, so that no copy is ever forgotten.
+CREATE TABLE folder_copies (
+    id INTEGER PRIMARY KEY,
+    tree TEXT NOT NULL REFERENCES folder_trees ON DELETE CASCADE,
+    document_id INTEGER NOT NULL, -- which may since have been deleted
+    wanted TEXT NOT NULL, -- the path before collisions
+    path TEXT NOT NULL,
+    folded_path TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    UNIQUE (tree, document_id),
+    UNIQUE (tree, folded_path)
+);
+
+-- A row for each change, so that one made while the job works is not ticked off with the last.
+CREATE TABLE stale_in_folder (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    document_id INTEGER NOT NULL,
+    failed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX stale_in_folder_by_document ON stale_in_folder (document_id);
+
+CREATE INDEX jobs_rendering ON jobs (kind, state) WHERE kind = 'render';
+
+CREATE TRIGGER queue_render AFTER INSERT ON stale_in_folder WHEN NOT new.failed BEGIN
+    UPDATE jobs SET next_run_at = strftime('%s')
+    WHERE kind = 'render' AND state = 'pending' AND next_run_at > strftime('%s');
+    INSERT INTO jobs (kind, state, priority, payload, next_run_at, created_at, updated_at)
+    SELECT 'render', 'pending', 0, '{}', strftime('%s'), strftime('%s'), strftime('%s')
+    WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE kind = 'render' AND state = 'pending');
+END;
+
+-- A new document is copied once its status says that it is read. A deleted one is unlisted first.
+CREATE TRIGGER render_fields AFTER UPDATE OF
+    listed, status, owner_id, audience_id, sensitivity, original_blob, decrypted_blob, archive_blob,
+    mime_type, filename, title, jd_category_id, date, due_date, invoice_number, total, currency,
+    asn, created_at
+ON documents BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.id FROM live_tree;
+END;
+
+CREATE TRIGGER render_new_document AFTER INSERT ON documents
+WHEN new.status != 'processing' OR new.previous_version_id IS NOT NULL BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.id FROM live_tree;
+END;
+
+CREATE TRIGGER render_new_label AFTER INSERT ON document_labels BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_replaced_label AFTER UPDATE OF label_id, role ON document_labels BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_removed_label AFTER DELETE ON document_labels BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT old.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_new_value AFTER INSERT ON custom_values BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_changed_value AFTER UPDATE ON custom_values BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT new.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_removed_value AFTER DELETE ON custom_values BEGIN
+    INSERT INTO stale_in_folder (document_id) SELECT old.document_id FROM live_tree;
+END;
+
+CREATE TRIGGER render_renamed_label AFTER UPDATE OF name, path ON labels
+WHEN (new.name, new.path) != (old.name, old.path) BEGIN
+    INSERT INTO stale_in_folder (document_id)
+    SELECT document_id FROM live_tree CROSS JOIN document_labels WHERE label_id = new.id AND listed;
+END;
+
+CREATE TRIGGER render_renamed_field AFTER UPDATE OF name ON custom_fields
+WHEN new.name != old.name BEGIN
+    INSERT INTO stale_in_folder (document_id)
+    SELECT document_id FROM live_tree CROSS JOIN custom_values WHERE field_id = new.id;
+END;
+
+CREATE TRIGGER render_renamed_category AFTER UPDATE OF code, name ON categories
+WHEN (new.code, new.name) != (old.code, old.name) BEGIN
+    INSERT INTO stale_in_folder (document_id)
+    SELECT id FROM live_tree CROSS JOIN documents WHERE jd_category_id = new.id AND listed;
+END;
+
+-- An area is renamed by replacing its row.
+CREATE TRIGGER render_renamed_area AFTER INSERT ON areas BEGIN
+    INSERT INTO stale_in_folder (document_id)
+    SELECT id FROM live_tree CROSS JOIN documents WHERE listed AND jd_category_id IN
+        (SELECT id FROM categories WHERE code BETWEEN new.code AND new.code + 9);
+END;
+
+CREATE TRIGGER render_renamed_owner AFTER UPDATE OF email, display_name ON users
+WHEN (new.email, new.display_name) != (old.email, old.display_name) BEGIN
+    INSERT INTO stale_in_folder (document_id)
+    SELECT id FROM live_tree CROSS JOIN documents WHERE owner_id = new.id AND listed;
+END;
+
+-- Rules and automations ------------------------------------------------------------------------
+
+-- They name labels and the like without foreign keys, so that they outlive them and can say so.
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    if_kind TEXT NOT NULL,
+    if_id INTEGER, -- a label
+    phrase TEXT NOT NULL,
+    then_kind TEXT NOT NULL,
+    then_id INTEGER NOT NULL, -- a label or a category
+    priority INTEGER NOT NULL,
+    enabled INTEGER NOT NULL,
+    problem TEXT NOT NULL,
+    sweep TEXT NOT NULL, -- JSON: how far it has been applied to existing documents
+    created_at INTEGER NOT NULL
+);
+
+CREATE TABLE automations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    triggers TEXT NOT NULL, -- JSON
+    actions TEXT NOT NULL, -- JSON
+    author_id INTEGER NOT NULL REFERENCES users,
+    enabled INTEGER NOT NULL,
+    problem TEXT NOT NULL,
+    sweep TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+
+-- Where an automation has started approvals or agents' tasks, which it does only once.
+CREATE TABLE automation_starts (
+    document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    automation_id INTEGER NOT NULL REFERENCES automations ON DELETE CASCADE,
+    PRIMARY KEY (document_id, automation_id)
+) WITHOUT ROWID;
