@@ -24,13 +24,18 @@ class Words:
         """As whole words, whatever the case, accents and punctuation."""
         if any(needle in self._spaced for needle in needles(phrase)):
             return True
-        return bool(bare := identifier(phrase)) and (
-            bare in self._identifiers or f" {bare} " in self._spaced
-        )
+        bare = identifier(phrase)
+        if not bare or bare not in self._unspaced:
+            return False
+        return bare in self._identifiers or f" {bare} " in self._spaced
 
     @cached_property
     def _spaced(self) -> str:
         return "|".join(f" {spelling} " for spelling in _spellings(self._text))
+
+    @cached_property
+    def _unspaced(self) -> str:
+        return self._spaced.replace(" ", "")
 
     @cached_property
     def _identifiers(self) -> set[str]:

@@ -76,6 +76,7 @@ def run(subject: Subject, rules: list[Entry], is_due: Callable[[Entry], bool]) -
             return changed
         subject.refresh()
         changed = True
+        waiting = {rank: rule for rank, rule in waiting.items() if rule.if_id}  # Text stays.
 
 
 def describe(rule: Rule | Entry) -> str:

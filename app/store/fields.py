@@ -8,6 +8,7 @@ that a rule may add one tag and yet not bring back another that a person removed
 from typing import Any
 
 from app.store import audiences
+from app.store.db import db
 from app.store.models.documents import Document, DocumentText
 from app.store.models.filing import CustomField, CustomValue, DocumentLabel
 
@@ -24,7 +25,8 @@ def custom(field_id: int) -> str:
 
 
 def label_ids(document: Document, role: str) -> list[int]:
-    return [row.label_id for row in DocumentLabel.filter(document_id=document.id, role=role)]
+    carried = "SELECT label_id FROM document_labels WHERE document_id = ? AND role = ?"
+    return [label_id for (label_id,) in db.execute_sql(carried, (document.id, role))]
 
 
 def exactly(document: Document, role: str, wanted: set[int]) -> dict[str, bool]:
@@ -88,7 +90,7 @@ def put(document: Document, field: str, value: Any) -> None:
 
 def _put_link(document: Document, role: str, label_id: int, present: bool) -> None:
     if present:
-        DocumentLabel.insert(document_id=document.id, label_id=label_id, role=role).execute()
+        DocumentLabel.create(document_id=document.id, label_id=label_id, role=role)
     else:
         DocumentLabel.delete_by_id((document.id, label_id, role))
 

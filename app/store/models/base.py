@@ -36,6 +36,23 @@ class Row(Model):
             raise cls.DoesNotExist(f"{cls.__name__} {key}")
         return row
 
+    @classmethod
+    def create(cls, **values: Any) -> Self:
+        """With SQL that is written once, for the same reason."""
+        row, meta = cls(**values), cls._meta
+        parameters = [meta.fields[name].db_value(value) for name, value in row.__data__.items()]
+        cursor = db.execute_sql(_insert(cls, *row.__data__), parameters)
+        if meta.auto_increment:
+            row.__data__["id"] = cursor.lastrowid
+        row._dirty.clear()
+        return row
+
+
+@cache
+def _insert(model: type[Row], *names: str) -> str:
+    columns, marks = ", ".join(f'"{name}"' for name in names), ", ".join("?" * len(names))
+    return f'INSERT INTO "{model._meta.table_name}" ({columns}) VALUES ({marks})'
+
 
 @cache
 def _look_up(model: type[Row], *names: str) -> str:
