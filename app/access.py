@@ -8,8 +8,10 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from peewee import SQL, Field, Select, fn
 
+from app.core import clock
 from app.core.actor import Actor, Role, Scope
 from app.core.errors import ForbiddenError, NotFoundError
+from app.store.models.agents import Webhook
 from app.store.models.approvals import ApprovalDecider, ApprovalTask
 from app.store.models.documents import Document
 from app.store.models.filing import DocumentLabel, Label, LabelCount
@@ -37,6 +39,7 @@ _LEAST_ROLE = {
     Scope.EVENTS_READ: Role.VIEWER,
     Scope.DOCUMENTS_WRITE: Role.MEMBER,
     Scope.AGENT_TASKS: Role.MEMBER,
+    Scope.AGENT_WORK: Role.MEMBER,
     Scope.ADMIN_WEBHOOKS: Role.MEMBER,
     Scope.ADMIN: Role.ADMIN,
 }
@@ -72,6 +75,49 @@ def check(actor: Actor, scope: Scope) -> None:
 def requires(scope: Scope) -> Callable[[Operation[P, R]], Operation[P, R]]:
     """Declare an operation that needs this scope, and the role that goes with it."""
     return _guarded(lambda actor: check(actor, scope))
+
+
+def requires_or_claim(
+    scope: Scope,
+) -> Callable[[Operation[Concatenate[int, P], R]], Operation[Concatenate[int, P], R]]:
+    """Declare an operation on one document, which a live claim on a task about it also opens."""
+
+    def declare(
+        operation: Operation[Concatenate[int, P], R],
+    ) -> Operation[Concatenate[int, P], R]:
+        @wraps(operation)
+        def guarded(actor: Actor, doc_id: int, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            actor = by_claim(actor, scope, doc_id)
+            check(actor, scope)
+            return operation(actor, doc_id, *args, **kwargs)
+
+        declared.add(guarded)
+        return guarded
+
+    return declare
+
+
+def by_claim(actor: Actor, scope: Scope, doc_id: int) -> Actor:
+    """The actor with this scope for this document alone, if a claim gives it that."""
+    if actor.scopes is None or scope in actor.scopes:
+        return actor
+    if scope is not Scope.DOCUMENTS_READ and Scope.AGENT_WORK not in actor.scopes:
+        return actor
+    claim = Job.select().where(
+        Job.doc_id == doc_id, Job.claimed_by == actor.credential, Job.claim_expires_at > clock.now()
+    )
+    if not claim.exists():
+        return actor
+    return replace(actor, scopes=actor.scopes | {scope}, only_doc_id=doc_id)
+
+
+def check_worker(actor: Actor) -> None:
+    check(actor, Scope.AGENT_WORK if holds(actor, Scope.AGENT_WORK) else Scope.AGENT_TASKS)
+
+
+def worker(operation: Operation[P, R]) -> Operation[P, R]:
+    """Declare an operation for those who claim tasks, with agent:tasks or agent:work."""
+    return _guarded(check_worker)(operation)
 
 
 def _guarded(guard: Callable[[Actor], None]) -> Callable[[Operation[P, R]], Operation[P, R]]:
@@ -158,6 +204,9 @@ def visible(
     permission: Permission = Permission.VIEW,
 ) -> Any:
     """The one SQL condition behind every list, search, count and single load."""
+    if actor.only_doc_id and audience is Document.audience_id:
+        unconfined = visible(replace(actor, only_doc_id=None), audience, permission)
+        return (Document.id == actor.only_doc_id) & unconfined
     if sees_everything(actor):
         return SQL("1")
     # Any grant includes sight.
@@ -171,8 +220,8 @@ def readable(actor: Actor) -> Any:
 
     A loan is no grant: it is in no list, search or count, and nothing can inherit it.
     """
-    if sees_everything(actor):
-        return SQL("1")
+    if sees_everything(actor) or actor.only_doc_id:
+        return visible(actor)
     return visible(actor) | Document.id.in_(_lent(actor))
 
 
@@ -217,7 +266,8 @@ def may(actor: Actor, document: Document, permission: Permission) -> bool:
 def controls(actor: Actor, document: Document) -> bool:
     """Whether the actor may give the document away, share it or destroy it."""
     as_admin = sees_everything(actor) and holds(actor, Scope.ADMIN)
-    return holds(actor, Scope.DOCUMENTS_WRITE) and (actor.user_id == document.owner_id or as_admin)
+    may_write = holds(actor, Scope.DOCUMENTS_WRITE) and not actor.only_doc_id
+    return may_write and (actor.user_id == document.owner_id or as_admin)
 
 
 def check_control(actor: Actor, document: Document) -> None:
@@ -296,11 +346,38 @@ def visible_intake(actor: Actor) -> Any:
 
 
 def visible_jobs(actor: Actor) -> Any:
+    """Those about no document are for admins, and agents' tasks also for those who take them."""
+    if _is_confined_to_kinds(actor):
+        return claimable_tasks(actor)
     if sees_everything(actor):
         return SQL("1")
-    about_visible = Document.select().where(Document.id == Job.doc_id, readable(actor))
-    condition = fn.EXISTS(about_visible)
-    return condition | Job.doc_id.is_null() if actor.role >= Role.ADMIN else condition
+    seen = fn.EXISTS(Document.select().where(Document.id == Job.doc_id, readable(actor)))
+    if actor.role >= Role.ADMIN:
+        return seen | Job.doc_id.is_null()
+    return seen | claimable_tasks(actor) if holds(actor, Scope.AGENT_TASKS) else seen
+
+
+def visible_nodes(actor: Actor) -> Any:
+    """Agents' tasks about no document, or about one that the actor sees."""
+    seen = fn.EXISTS(Document.select().where(Document.id == Job.doc_id, visible(actor)))
+    return is_agent_task() & Job.deleted_at.is_null() & (Job.doc_id.is_null() | seen)
+
+
+def claimable_tasks(actor: Actor) -> Any:
+    nodes = visible_nodes(actor)
+    return nodes & Job.kind.in_(actor.kinds) if _is_confined_to_kinds(actor) else nodes
+
+
+def visible_webhooks(actor: Actor) -> Any:
+    return SQL("1") if actor.role >= Role.ADMIN else Webhook.owner_id == actor.user_id
+
+
+def is_agent_task() -> Any:
+    return Job.kind.between("agent:", "agent;")  # A prefix, in a way that the index serves.
+
+
+def _is_confined_to_kinds(actor: Actor) -> bool:
+    return holds(actor, Scope.AGENT_WORK) and not holds(actor, Scope.AGENT_TASKS)
 
 
 def own_tasks(actor: Actor) -> Any:

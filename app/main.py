@@ -38,6 +38,28 @@ def _user(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _agent(arguments: argparse.Namespace) -> int:
+    from app.agent import command
+
+    return command.run(arguments)
+
+
+def _describe_agents(agent: argparse.ArgumentParser) -> None:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--url", required=True, help="the server's address")
+    common.add_argument(
+        "--name", help="what the Agents page calls it (default: this computer's name)"
+    )
+    kinds = agent.add_subparsers(title="agents", dest="kind", metavar="AGENT", required=True)
+    ocr = kinds.add_parser("ocr", parents=[common], help="read scans for the server")
+    ocr.add_argument("--readers", type=int, help="how many pages to read at once")
+    classify = kinds.add_parser("classify", parents=[common], help="file with a language model")
+    classify.add_argument(
+        "--endpoint", default="http://localhost:11434/v1", help="an OpenAI-compatible address"
+    )
+    classify.add_argument("--model", required=True, help="the model's name at that address")
+
+
 def _describe_user_actions(user: argparse.ArgumentParser) -> None:
     # Without a default, --data holds whether it stands before the action or after it.
     anywhere = argparse.ArgumentParser(add_help=False)
@@ -83,6 +105,10 @@ def _parser() -> argparse.ArgumentParser:
     user = commands.add_parser("user", parents=[common], help="add people, and let them back in")
     _describe_user_actions(user)
     user.set_defaults(run=_user)
+
+    agent = commands.add_parser("agent", help="work for a server; the key is in SANDOOK_TOKEN")
+    _describe_agents(agent)
+    agent.set_defaults(run=_agent)
     return parser
 
 

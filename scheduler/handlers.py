@@ -12,6 +12,8 @@ from app.ops import (
     reading,
     rule_sweeps,
     search,
+    webhook_delivery,
+    webhooks,
 )
 from app.ops.jobs import Handler, Handlers
 
@@ -25,5 +27,6 @@ HANDLERS: Handlers = {
     rule_sweeps.KIND: Handler(rule_sweeps.carry_on, give_up=rule_sweeps.give_up),
     reactions.KIND: Handler(reactions.react_later),
     alerts.KIND: Handler(alerts.deliver),
+    webhooks.KIND: Handler(webhook_delivery.deliver),
     search.CATCH_UP: Handler(search.catch_up),
 }

@@ -9,7 +9,17 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.interval import IntervalTrigger
 
 from app.core import clock
-from app.ops import approval_tasks, archive, events, jobs, learning_queue, polling, purging, readers
+from app.ops import (
+    approval_tasks,
+    archive,
+    events,
+    jobs,
+    learning_queue,
+    leases,
+    polling,
+    purging,
+    readers,
+)
 from scheduler.pollers import Pollers
 from scheduler.runner import Runner
 
@@ -32,6 +42,7 @@ def running() -> Iterator[None]:
     scheduler.add_job(readers.retire_idle, every(10))
     scheduler.add_job(learning_queue.notice_corrections, every(5))
     scheduler.add_job(approval_tasks.expire_overdue, every(2))
+    scheduler.add_job(leases.bury_abandoned, every(10))
     scheduler.add_job(pollers.start_due, every(1))
     scheduler.add_job(polling.warn_of_failures, every(10 * clock.MINUTE))
     soon = datetime.now(UTC) + timedelta(minutes=5)  # A server that restarts daily gets to these.

@@ -23,6 +23,7 @@ class Scope(StrEnum):
     DOCUMENTS_WRITE = "documents:write"
     EVENTS_READ = "events:read"
     AGENT_TASKS = "agent:tasks"
+    AGENT_WORK = "agent:work"
     ADMIN = "admin"
     ADMIN_WEBHOOKS = "admin:webhooks"
 
@@ -39,6 +40,16 @@ class Actor:
     authn_by: AuthnBy = "local-auth"
     expires_at: int | None = None  # of the token
     login_token: bool = False  # It was traded for the password, not made for some program.
+    agent_id: int | None = None  # of an agent key
+    kinds: frozenset[str] = frozenset()  # of the tasks to which agent:work is limited
+    only_doc_id: int | None = None  # while it acts on the strength of a claim alone
+
+    @property
+    def credential(self) -> str:
+        """Whom a claim belongs to."""
+        if self.agent_id:
+            return f"agent:{self.agent_id}"
+        return f"token:{self.token_id}" if self.token_id else f"user:{self.user_id}"
 
     @property
     def in_person(self) -> bool:

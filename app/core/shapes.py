@@ -88,6 +88,7 @@ Title = Annotated[
     AfterValidator(one_line),
     AfterValidator(not_blank),
 ]
+AgentKind = Annotated[str, StringConstraints(pattern=r"^agent:[A-Za-z0-9_.:-]{1,60}$")]
 
 
 def explain(error: ValidationError) -> InvalidError:

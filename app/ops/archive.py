@@ -11,7 +11,7 @@ from app.core import crypto
 from app.core.config import Settings
 from app.core.errors import StartupError
 from app.core.shapes import Shape
-from app.ops import categories, reactions, readers, settings
+from app.ops import agent_keys, categories, reactions, readers, settings
 from app.store import db, schema
 from app.store.folder import folder
 from app.store.search import indexing
@@ -49,6 +49,7 @@ def open_archive(chosen: Settings) -> None:
 @access.public
 def close_archive() -> None:
     readers.stop()
+    agent_keys.forget_requests()
     db.db.close()
     tempfile.tempdir = None
 

@@ -13,14 +13,14 @@ from app.ops import (
     changes,
     documents,
     ingest,
+    leases,
     title_templates,
 )
 from app.ops.changes import Source
-from app.store import audiences, audit, chains, fields, queue
+from app.store import audiences, audit, chains, fields
 from app.store.models.documents import Document, DocumentChange
 from app.store.models.people import User
 from app.store.models.rules import Automation, AutomationStart
-from app.store.queue import Priority
 
 _STARTS = ("enqueue_agent", "start_approval")
 
@@ -58,7 +58,7 @@ def start(document: Document, automation: Automation) -> bool:
         if action["type"] == "start_approval":
             approval_runs.begin(params["slug"], document, _starter(automation))
         else:
-            queue.enqueue(params["kind"], document.id, Priority.FRESH, params.get("payload", {}))
+            leases.create(params["kind"], document.id, params.get("payload", {}))
     return True
 
 

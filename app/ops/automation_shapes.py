@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, StringConstraints, model_validator
 
-from app.core.shapes import Body, Id, Title, one_line
+from app.core.shapes import AgentKind, Body, Id, Title, one_line
 from app.ops import patterns
 
 TriggerType = Literal["consumption", "document_added", "document_updated"]
@@ -58,7 +58,6 @@ _MAX_PAYLOAD = 64_000
 
 Wildcards = Annotated[str, StringConstraints(max_length=500), AfterValidator(one_line)]
 Pattern = Annotated[str, StringConstraints(max_length=500), AfterValidator(patterns.check)]
-AgentKind = Annotated[str, StringConstraints(pattern=r"^agent:[A-Za-z0-9_.:-]{1,60}$")]
 
 
 class Trigger(Body):

@@ -9,7 +9,7 @@ from peewee import Value
 
 from app.core import clock
 from app.core.actor import Actor
-from app.store import chains, fields
+from app.store import chains, claims, fields
 from app.store.db import db, touched
 from app.store.models.documents import Document, DocumentChange
 
@@ -19,6 +19,7 @@ class Source(StrEnum):
     READER = "reader"
     GUESS = "guess"  # a sender made out in the text, which yields to a learnt one
     MODEL = "model"
+    AGENT = "agent"
     RULE = "rule"
     AUTOMATION = "automation"
     APPROVAL = "approval"
@@ -29,9 +30,9 @@ class Source(StrEnum):
 
 
 _ON_ORDERS = (Source.RULE, Source.AUTOMATION, Source.APPROVAL)
-_SURMISED = (Source.READER, Source.GUESS, Source.MODEL)
+_SURMISED = (Source.READER, Source.GUESS, Source.MODEL, Source.AGENT)
 # What rules and automations react to. Never to their own doing, so that none can loop.
-_NEWS = (Source.PERSON, Source.MODEL, Source.APPROVAL)
+_NEWS = (Source.PERSON, Source.MODEL, Source.AGENT, Source.APPROVAL)
 
 
 def apply(
@@ -49,6 +50,8 @@ def apply(
     The document must have been loaded in the current write transaction.
     """
     assert db.in_transaction()
+    if source is Source.PERSON and actor and actor.only_doc_id:
+        source = Source.AGENT  # A key that only works on tasks does not speak for its person.
     protected = set() if source is Source.PERSON or forced else closed_to(source, document)
     changed = []
     for field, new in values.items():
@@ -70,6 +73,7 @@ def apply(
         document.save()
         if source in _NEWS:
             touched[document.id].update(changed)
+        claims.note_document_change(document.id, changed, actor)
     if "trashed_at" in changed:
         chains.relist(document)
     return changed

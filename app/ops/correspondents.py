@@ -19,12 +19,12 @@ class NewCorrespondent(Body):
     role: Literal["sender", "recipient", "cc", "other"] = "sender"
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def of_document(actor: Actor, doc_id: int) -> list[LinkedCorrespondent]:
     return document_views.correspondents_of(access.load_document(actor, doc_id).id)
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def add(actor: Actor, doc_id: int, form: NewCorrespondent) -> LinkedCorrespondent:
     with write():
         document = access.load_document(actor, doc_id, Permission.CHANGE)
@@ -35,7 +35,7 @@ def add(actor: Actor, doc_id: int, form: NewCorrespondent) -> LinkedCorresponden
         return LinkedCorrespondent(id=label.id, name=label.name, role=form.role)
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def remove(actor: Actor, doc_id: int, correspondent_id: int, role: str) -> None:
     with write():
         document = access.load_document(actor, doc_id, Permission.CHANGE)

@@ -1,6 +1,7 @@
 """What the operations on passwords, sessions and tokens have in common."""
 
 from app.core.actor import Actor
+from app.store.models.agents import Agent
 from app.store.models.people import AccountLink, ApiToken, Session, User
 from app.store.models.sharing import ShareLink
 
@@ -24,5 +25,10 @@ def replace_password(user_id: int, password_hash: str, keep: Actor | None = None
 
 def end_all(user_id: int) -> None:
     ShareLink.delete().where(ShareLink.maker_id == user_id).execute()
-    for table in (Session, ApiToken, AccountLink):
+    for table in (Session, AccountLink):
         table.delete().where(table.user_id == user_id).execute()
+    ApiToken.delete().where(ApiToken.user_id == user_id, ApiToken.agent_id.is_null()).execute()
+    agents = Agent.select(Agent.id).where(
+        (Agent.creator_id == user_id) | (Agent.on_behalf_of == user_id)
+    )
+    ApiToken.update(revoked=True).where(ApiToken.agent_id.in_(agents)).execute()

@@ -107,7 +107,7 @@ def delete(actor: Actor, field_id: int) -> None:
         audit.record("custom_field.delete", f"Deleted the custom field {field.name}", actor)
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def set_value(actor: Actor, doc_id: int, id_or_name: str, value: Any) -> None:
     """An empty value removes it."""
     with write():

@@ -77,7 +77,7 @@ class Rights(NamedTuple):
     control: bool
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def get_document(actor: Actor, doc_id: int) -> DocumentDetail:
     return document_views.detail(actor, access.load_document(actor, doc_id).id)
 
@@ -92,7 +92,7 @@ def rights(actor: Actor, doc_id: int) -> Rights:
     )
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def edit(actor: Actor, doc_id: int, form: DocumentEdit) -> DocumentDetail | None:
     """Returns the document, unless the actor's token may not read it."""
     with write():
@@ -115,11 +115,12 @@ def edit(actor: Actor, doc_id: int, form: DocumentEdit) -> DocumentDetail | None
         if "owner_id" in changed:
             hand_over_versions(document, Source.PERSON, actor)
     # After the commit, so that it shows what rules made of the change.
-    readable = access.holds(actor, Scope.DOCUMENTS_READ)
-    return document_views.detail(actor, doc_id) if readable else None
+    reader = access.by_claim(actor, Scope.DOCUMENTS_READ, doc_id)
+    readable = access.holds(reader, Scope.DOCUMENTS_READ)
+    return document_views.detail(reader, doc_id) if readable else None
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def set_tag(actor: Actor, doc_id: int, tag: TagName, *, present: bool) -> None:
     """Add a tag by name, which is created if need be, or remove it."""
     with write():

@@ -67,7 +67,7 @@ def prune() -> None:
     for model, old in (
         (AuditEvent, AuditEvent.created_at < horizon),
         (IntakeEntry, IntakeEntry.created_at < horizon),
-        (Job, (Job.state == "done") & (Job.updated_at < horizon)),
+        (Job, (Job.state == "done") & ~Job.is_node & (Job.updated_at < horizon)),
     ):
         while model.select().where(old).exists():
             with write():

@@ -25,13 +25,13 @@ class StoredFile(NamedTuple):
     showable: bool = False
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def download(actor: Actor, doc_id: int, *, original: bool = True) -> StoredFile:
     document = access.load_document(actor, doc_id)
     return original_of(document) if original else searchable_copy_of(document)
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def preview(actor: Actor, doc_id: int) -> StoredFile:
     """The best thing for a browser to show."""
     document = access.load_document(actor, doc_id)
@@ -42,7 +42,7 @@ def preview(actor: Actor, doc_id: int) -> StoredFile:
     return file._replace(showable=sniff.is_paged(file.mime_type))
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def thumbnail(actor: Actor, doc_id: int) -> StoredFile:
     return thumbnail_of(access.load_document(actor, doc_id))
 

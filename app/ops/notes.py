@@ -34,14 +34,14 @@ class NoteView(Shape):
     created_at: int
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def list_notes(actor: Actor, doc_id: int) -> list[NoteView]:
     rows = Note.select().where(Note.document_id == access.load_document(actor, doc_id).id)
     people = names.of_users()
     return [NoteView(**n.__data__, author=people[n.author_id]) for n in rows.order_by(Note.id)]
 
 
-@access.requires(Scope.DOCUMENTS_WRITE)
+@access.requires_or_claim(Scope.DOCUMENTS_WRITE)
 def add(actor: Actor, doc_id: int, form: NewNote) -> NoteView:
     with write():
         document = access.load_document(actor, doc_id, Permission.CHANGE)

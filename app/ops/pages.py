@@ -33,7 +33,7 @@ class PageWords(Shape):
     )
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def sizes(actor: Actor, doc_id: int) -> list[PageSize]:
     page = DocumentPage
     rows: Any = (
@@ -46,7 +46,7 @@ def sizes(actor: Actor, doc_id: int) -> list[PageSize]:
     return [PageSize(number=number, width=size[0], height=size[1]) for number, size in shown]
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def picture(actor: Actor, doc_id: int, number: int, query: PictureQuery) -> StoredFile:
     document, page = _load(actor, doc_id, number)
     turn = Turn(page.rotation, page.skew)
@@ -57,7 +57,7 @@ def picture(actor: Actor, doc_id: int, number: int, query: PictureQuery) -> Stor
         return StoredFile(target.read_bytes(), "image/jpeg", f"page-{number}.jpg", etag, True)
 
 
-@access.requires(Scope.DOCUMENTS_READ)
+@access.requires_or_claim(Scope.DOCUMENTS_READ)
 def words(actor: Actor, doc_id: int, number: int) -> PageWords:
     document, page = _load(actor, doc_id, number)
     if page.ocr:

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from peewee import fn
-from pydantic import AfterValidator, Field
+from peewee import Case, fn
+from pydantic import AfterValidator, Field, JsonValue
 
 from app import access
-from app.core.actor import Actor
+from app.core import clock
+from app.core.actor import Actor, Scope
 from app.core.shapes import Id, Shape
-from app.ops import approval_tasks
+from app.ops import approval_tasks, leases, presence
 from app.ops.approval_tasks import TaskView
 from app.ops.jobs import progress
 from app.ops.paging import PageQuery
@@ -36,6 +37,9 @@ class Task(Shape):
     updated_at: int
     next_run_at: int
     progress: tuple[int, int] | None = Field(description="Pages done and in all, while it runs.")
+    payload: JsonValue = Field(description="Of an agent's task.")
+    worker_id: str | None
+    worker_deadline: int | None
 
 
 class Tasks(Shape):
@@ -46,21 +50,39 @@ class Tasks(Shape):
 
 @access.signed_in
 def list_tasks(actor: Actor, query: TaskQuery) -> Tasks:
-    jobs = Job.select().where(access.visible_jobs(actor))
+    leases.bury_abandoned()
+    jobs = Job.select().where(
+        access.visible_jobs(actor), ~Job.is_template, Job.deleted_at.is_null()
+    )
     if query.doc_id:
         jobs = jobs.where(Job.doc_id == query.doc_id)
     if query.kind:
         jobs = jobs.where(fn.INSTR(Job.kind, query.kind) == 1)
-    by_state: Any = jobs.select(Job.state, fn.COUNT(Job.id)).group_by(Job.state).tuples()
+    state = Case(None, [(Job.claim_expires_at <= clock.now(), "pending")], Job.state)
+    by_state: Any = jobs.select(state, fn.COUNT(Job.id)).group_by(state).tuples()
     states = [query.state] if query.state else ["pending", "running", "dead"]
-    shown = jobs.where(Job.state.in_(states)).order_by(Job.id.desc()).limit(query.limit)
+    shown = jobs.where(state.in_(states)).order_by(Job.id.desc()).limit(query.limit)
+    if query.state == "pending" and query.kind.startswith("agent:"):
+        # An agent that takes the first few must not be stuck behind those that would refuse it.
+        shown = shown.order_by(leases.is_held_up(), Job.priority, Job.id)
+        presence.note(actor)
     waiting = approval_tasks.waiting_for(actor, PageQuery(page_size=query.limit), query.doc_id)
     return Tasks(
         counts=dict.fromkeys(get_args(State), 0)
         | dict(by_state)
         | {"workflow_open": waiting.total},
-        results=[]
-        if query.include == "workflow"
-        else [Task(**job.__data__, progress=progress.get(job.id)) for job in shown],
+        results=[] if query.include == "workflow" else [view(actor, job) for job in shown],
         workflow_tasks=[] if query.include == "jobs" else waiting.items,
     )
+
+
+def view(actor: Actor, job: Job) -> Task:
+    readers = (Scope.AGENT_TASKS, Scope.AGENT_WORK, Scope.DOCUMENTS_READ)
+    is_open_to = job.kind.startswith("agent:") and any(access.holds(actor, s) for s in readers)
+    as_it_stands = {
+        "state": "pending" if job.claim_expires_at and not job.is_held else job.state,
+        "payload": job.payload if is_open_to else None,
+        "worker_id": job.worker_id if job.is_held else None,
+        "worker_deadline": job.claim_expires_at if job.is_held else None,
+    }
+    return Task(**job.__data__ | as_it_stands, progress=progress.get(job.id))

@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field
 from app import access
 from app.core import clock, crypto
 from app.core.actor import Actor, Role, Scope
-from app.core.errors import NotFoundError, StorageError
+from app.core.errors import ForbiddenError, NotFoundError, StorageError
 from app.core.shapes import Body, Name, Shape, Timestamp, invalid_field, split_commas
+from app.ops import agent_keys
+from app.ops.agent_keys import Kinds
 from app.ops.credentials import LOGIN_MARK
 from app.store import audit
 from app.store.db import db, write
@@ -19,9 +21,10 @@ _SCOPE_NAMES = (*(scope.value for scope in Scope), "read", "write", "dispatch")
 
 # It runs on every request, so it is written out.
 _BY_HASH = """
-SELECT api_tokens.id, scopes, expires_at, last_used_at, user_id, role
+SELECT api_tokens.id, scopes, expires_at, last_used_at, user_id, role, kinds, agent_id
 FROM api_tokens JOIN users ON users.id = user_id
 WHERE token_hash = ? AND (expires_at IS NULL OR expires_at > ?) AND NOT disabled
+    AND NOT revoked
 """
 
 
@@ -33,6 +36,7 @@ class NewToken(Body):
         BeforeValidator(split_commas, json_schema_input_type=list[Literal[_SCOPE_NAMES]] | str),
     ]
     expires_at: Timestamp | None = None
+    kinds: Kinds = None
 
 
 class IssuedToken(Shape):
@@ -65,19 +69,27 @@ def issue_for_login(actor: Actor) -> str:
 def create(actor: Actor, new: NewToken) -> IssuedToken:
     if not set(new.scopes) <= set(_SCOPE_NAMES):
         raise invalid_field("scopes", f"each must be one of {', '.join(_SCOPE_NAMES)}")
+    if actor.agent_id:  # Its token would outlast its revocation, and know no rate limit.
+        raise ForbiddenError("An agent's key cannot make tokens.", "insufficient_scope")
     for scope in sorted(access.expand_scopes(new.scopes)):
         access.check(actor, scope)
+    kinds = agent_keys.checked_kinds(actor, new.scopes, new.kinds)
     expires_at = actor.expires_at if new.expires_at is None else new.expires_at
     if expires_at is not None and expires_at <= clock.now():
         raise invalid_field("expires_at", "must be in the future")
     if expires_at and actor.expires_at and expires_at > actor.expires_at:
         raise invalid_field("expires_at", "must not be later than that of the calling token")
     scopes = list(dict.fromkeys(new.scopes))
-    return _issue(actor, new.name, scopes, expires_at, f"Made the token {new.name}")
+    return _issue(actor, new.name, scopes, expires_at, f"Made the token {new.name}", kinds)
 
 
 def _issue(
-    actor: Actor, name: str, scopes: list[str], expires_at: int | None, summary: str
+    actor: Actor,
+    name: str,
+    scopes: list[str],
+    expires_at: int | None,
+    summary: str,
+    kinds: str = "",
 ) -> IssuedToken:
     token = crypto.new_token()
     with write():
@@ -86,6 +98,7 @@ def _issue(
             name=name,
             token_hash=crypto.token_hash(token),
             scopes=",".join(scopes),
+            kinds=kinds,
             expires_at=expires_at,
         )
         audit.record("token.create", summary, actor, user_id=actor.user_id, token_id=row.id)
@@ -94,7 +107,7 @@ def _issue(
 
 def _in_reach(actor: Actor) -> Any:
     """A person manages all their tokens; a program, only the one it holds."""
-    own = ApiToken.user_id == actor.user_id
+    own = (ApiToken.user_id == actor.user_id) & ApiToken.agent_id.is_null()
     return own if actor.in_person else own & (ApiToken.id == actor.token_id)
 
 
@@ -132,16 +145,18 @@ def resolve(token: str, *, note_use: bool = True) -> Actor | None:
     row = db.execute_sql(_BY_HASH, (crypto.token_hash(token), clock.now())).fetchone()
     if row is None:
         return None
-    token_id, scopes, expires_at, last_used_at, user_id, role = row
+    token_id, scopes, expires_at, last_used_at, user_id, role, kinds, agent_id = row
     # Once a day, so that an app that polls does not keep the disks awake.
     if note_use and clock.now() - (last_used_at or 0) > clock.DAY:
         with suppress(StorageError), write():
             ApiToken.set_by_id(token_id, {"last_used_at": clock.now()})
-    return Actor(
+    actor = Actor(
         user_id,
         Role(role),
         access.expand_scopes(scopes.split(",")),
         token_id=token_id,
         expires_at=expires_at,
         login_token=scopes.startswith(LOGIN_MARK),
+        kinds=frozenset(split_commas(kinds)),
     )
+    return agent_keys.acting_as(agent_id, actor) if agent_id else actor

@@ -37,9 +37,13 @@ def enqueue(
     payload: dict[str, Any] | None = None,
 ) -> Job:
     with write():
-        for listener in listeners:
-            after_commit(listener)
+        wake_runner()
         return Job.create(kind=kind, doc_id=doc_id, priority=priority, payload=payload or {})
+
+
+def wake_runner() -> None:
+    for listener in listeners:
+        after_commit(listener)
 
 
 def claim(kinds: Collection[str], lowest: Priority = Priority.BULK) -> Job | None:

@@ -11,7 +11,7 @@ from werkzeug.datastructures import Authorization
 
 from app.core.actor import Actor
 from app.core.errors import UnauthorizedError
-from app.ops import archive, oidc, sessions, tokens
+from app.ops import agent_keys, archive, oidc, sessions, tokens
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -130,4 +130,6 @@ def _require_credential() -> None:
     if request.endpoint is None or request.endpoint == "static":
         return
     if not getattr(current_app.view_functions[request.endpoint], "is_public", False):
-        actor()
+        if current_actor() is None and (token := _token_in(request.authorization)):
+            agent_keys.explain_refusal(token)
+        agent_keys.meter(actor())

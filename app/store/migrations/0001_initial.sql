@@ -34,12 +34,30 @@ CREATE TABLE sessions (
     last_used_at INTEGER NOT NULL
 );
 
+-- A program with an identity of its own, which outlasts the rotation of its key.
+CREATE TABLE agents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    creator_id INTEGER NOT NULL REFERENCES users,
+    on_behalf_of INTEGER REFERENCES users,
+    role INTEGER NOT NULL,
+    scopes TEXT NOT NULL,
+    kinds TEXT NOT NULL,
+    rate_tier TEXT NOT NULL,
+    expires_at INTEGER,
+    revoked_at INTEGER,
+    created_at INTEGER NOT NULL
+);
+
 CREATE TABLE api_tokens (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
     name TEXT NOT NULL,
     token_hash TEXT NOT NULL UNIQUE,
     scopes TEXT NOT NULL,
+    kinds TEXT NOT NULL DEFAULT '', -- of the tasks to which agent:work is limited
+    agent_id INTEGER REFERENCES agents,
+    revoked INTEGER NOT NULL DEFAULT 0, -- an agent's old key is kept, so that it can be told so
     created_at INTEGER NOT NULL,
     expires_at INTEGER,
     last_used_at INTEGER
@@ -609,10 +627,66 @@ CREATE TABLE jobs (
     last_error TEXT NOT NULL DEFAULT '',
     next_run_at INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
-    updated_at INTEGER NOT NULL
+    updated_at INTEGER NOT NULL,
+    -- The rest is for tasks of an "agent:" kind, which /api/v1 calls nodes.
+    is_node INTEGER NOT NULL DEFAULT 0, -- it was created as one, and so never dies or is pruned
+    is_template INTEGER NOT NULL DEFAULT 0,
+    title TEXT NOT NULL DEFAULT '',
+    body TEXT NOT NULL DEFAULT '',
+    assignee TEXT NOT NULL DEFAULT '',
+    created_by TEXT NOT NULL DEFAULT '',
+    version INTEGER NOT NULL DEFAULT 1,
+    claimed_by TEXT, -- a credential, such as agent:3
+    worker_id TEXT, -- the agent_id given at /api/tasks/
+    claim_hash TEXT, -- of the claim token given at /api/v1
+    claim_expires_at INTEGER,
+    lapses INTEGER NOT NULL DEFAULT 0,
+    pending_changes TEXT NOT NULL DEFAULT '{}',
+    closed_by TEXT, -- the credential and worker_id, so that completing can be repeated
+    deleted_at INTEGER
 );
+CREATE INDEX jobs_by_kind ON jobs (kind, state, priority, id);
 CREATE INDEX jobs_in_order ON jobs (state, priority, id);
 CREATE INDEX jobs_by_document ON jobs (doc_id);
+
+CREATE TABLE node_types (
+    name TEXT PRIMARY KEY, -- a kind without "agent:"
+    description TEXT NOT NULL DEFAULT '',
+    gated_via TEXT REFERENCES link_types
+) WITHOUT ROWID;
+
+CREATE TABLE link_types (
+    name TEXT PRIMARY KEY,
+    description TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+INSERT INTO link_types VALUES
+    ('blocks', 'The target cannot be claimed until this is closed.'),
+    ('verifies', 'This checks the target.');
+
+CREATE TABLE node_links (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    target_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    type TEXT NOT NULL REFERENCES link_types,
+    created_at INTEGER NOT NULL,
+    UNIQUE (target_id, type, source_id)
+);
+CREATE INDEX node_links_by_source ON node_links (source_id);
+
+CREATE TABLE webhooks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner_id INTEGER NOT NULL REFERENCES users,
+    url TEXT NOT NULL,
+    kind_prefix TEXT NOT NULL,
+    label TEXT NOT NULL,
+    secret BLOB NOT NULL, -- sealed
+    active INTEGER NOT NULL,
+    last_delivery_at INTEGER,
+    last_status INTEGER,
+    last_error TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
 
 CREATE TABLE audit_events (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -723,8 +797,6 @@ CREATE TABLE stale_in_folder (
     failed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX stale_in_folder_by_document ON stale_in_folder (document_id);
-
-CREATE INDEX jobs_rendering ON jobs (kind, state) WHERE kind = 'render';
 
 CREATE TRIGGER queue_render AFTER INSERT ON stale_in_folder WHEN NOT new.failed BEGIN
     UPDATE jobs SET next_run_at = strftime('%s')

@@ -1,6 +1,6 @@
 from typing import Any
 
-from peewee import AutoField, IntegerField, TextField
+from peewee import AutoField, BooleanField, IntegerField, TextField
 
 from app.core import clock
 from app.store.models.base import JsonField, Row
@@ -31,9 +31,33 @@ class Job(Row):
     next_run_at = IntegerField(default=clock.now)
     created_at = IntegerField(default=clock.now)
     updated_at = IntegerField(default=clock.now)
+    is_node = BooleanField(default=False)
+    is_template = BooleanField(default=False)
+    title = TextField(default="")
+    body = TextField(default="")
+    assignee = TextField(default="")
+    created_by = TextField(default="")
+    version = IntegerField(default=1)
+    claimed_by = TextField(null=True)
+    worker_id = TextField(null=True)
+    claim_hash = TextField(null=True)
+    claim_expires_at = IntegerField(null=True)
+    lapses = IntegerField(default=0)
+    pending_changes = JsonField(default=dict)
+    closed_by = TextField(null=True)
+    deleted_at = IntegerField(null=True)
 
     class Meta:
         table_name = "jobs"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("pending", "running")
+
+    @property
+    def is_held(self) -> bool:
+        """By an agent whose lease has not lapsed."""
+        return (self.claim_expires_at or 0) > clock.now()
 
 
 class AuditEvent(Row):

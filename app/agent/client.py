@@ -1,0 +1,82 @@
+"""An agent's calls to its server. They wait out a rate limit and a restart."""
+
+import logging
+import threading
+from typing import Any
+
+import requests
+
+from app.core.errors import SandookError
+
+log = logging.getLogger(__name__)
+
+_TIMEOUTS = (10, 120)
+_LONGEST_WAIT_SECONDS = 15
+_AWAY = (502, 503, 504, 507)
+
+
+class RefusedError(SandookError):
+    """The server said no."""
+
+    def __init__(self, reply: requests.Response) -> None:
+        is_ours = reply.headers.get("Content-Type", "").startswith("application/json")
+        told = reply.json() if is_ours else {}
+        general = f"{reply.url} answered with status {reply.status_code}, and not as Sandook does."
+        super().__init__(told.get("error", general), told.get("code"))
+        self.status = reply.status_code
+
+
+class StoppingError(Exception):
+    """The agent has been told to stop."""
+
+
+class Client:
+    def __init__(self, url: str, key: str, stopping: threading.Event) -> None:
+        self._url, self._key = url.rstrip("/"), key
+        self.stopping = stopping
+
+    def send(self, method: str, path: str, **options: Any) -> requests.Response:
+        """Tries until it is answered. A body must be bytes or an open file."""
+        wait = 0.5
+        while not self.stopping.is_set():
+            if hasattr(options.get("data"), "seek"):
+                options["data"].seek(0)
+            try:
+                return self.send_once(method, path, **options)
+            except requests.exceptions.SSLError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    advice = "Name its authority's file in REQUESTS_CA_BUNDLE."
+                    raise SandookError(
+                        f"The server's certificate is not trusted. {advice}"
+                    ) from None
+            except _WaitError as asked:
+                self.stopping.wait(asked.seconds)
+                continue
+            except requests.RequestException:
+                pass
+            if wait == 0.5:
+                log.warning("%s cannot be reached. Trying until it is back.", self._url)
+            self.stopping.wait(wait)
+            wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
+        raise StoppingError
+
+    def send_once(self, method: str, path: str, **options: Any) -> requests.Response:
+        headers = {"Authorization": f"Token {self._key}", **options.pop("headers", {})}
+        options.setdefault("timeout", _TIMEOUTS)
+        reply = requests.request(
+            method, self._url + path, headers=headers, allow_redirects=False, **options
+        )
+        if reply.status_code == 429:
+            seconds = reply.headers.get("Retry-After", "")
+            raise _WaitError(int(seconds) if seconds.isdigit() else _LONGEST_WAIT_SECONDS)
+        if reply.status_code in _AWAY:
+            raise requests.ConnectionError
+        if reply.status_code >= 300:
+            raise RefusedError(reply)
+        return reply
+
+
+class _WaitError(requests.RequestException):
+    def __init__(self, seconds: int) -> None:
+        super().__init__()
+        self.seconds = seconds

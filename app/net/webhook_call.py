@@ -1,0 +1,56 @@
+"""One POST to a webhook's receiver. It is imported on first use."""
+
+import socket
+import ssl
+import threading
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
+
+from app.core.errors import SandookError
+from app.net import addresses
+
+_SECONDS = 10
+
+
+def post(url: str, body: bytes, headers: dict[str, str]) -> int:
+    """The status. No redirect is followed, and the reply's body is never read."""
+    parts = urlsplit(url)
+    host, is_tls = parts.hostname or "", parts.scheme == "https"
+    target = f"{parts.path}?{parts.query}".removesuffix("?")
+    try:
+        with closing(HTTPConnection(host)) as connection:
+            connection.sock = sock = _connect(host, parts.port or (443 if is_tls else 80))
+            if is_tls:
+                context = ssl.create_default_context()
+                connection.sock = sock = context.wrap_socket(sock, server_hostname=host)
+            # A socket's timeout is for each read, which a receiver can drag out for ever.
+            alarm = threading.Timer(_SECONDS, _cut, [sock])
+            alarm.start()
+            try:
+                sent = headers | {"Host": parts.netloc, "Content-Type": "application/json"}
+                connection.request("POST", target, body, sent)
+                return connection.getresponse().status
+            finally:
+                alarm.cancel()
+    except ssl.SSLCertVerificationError:
+        raise SandookError("The receiver's certificate is not trusted.") from None
+    except (OSError, HTTPException, UnicodeError):
+        raise SandookError("The receiver could not be reached, or gave no answer.") from None
+
+
+def _connect(host: str, port: int) -> socket.socket:
+    """To an address that was checked, so that a second look-up cannot give another."""
+    found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    allowed = [address for address in found if not addresses.is_link_local(address)]
+    if not allowed:
+        raise SandookError("The receiver's name leads to a link-local address.")
+    for address in allowed[:-1][:3]:
+        with suppress(OSError):
+            return socket.create_connection((address, port), _SECONDS)
+    return socket.create_connection((allowed[-1], port), _SECONDS)
+
+
+def _cut(sock: socket.socket) -> None:
+    with suppress(OSError):
+        sock.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,40 @@
+"""Saving an agent's task, and noting what others change while it is held."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from app.core import clock
+from app.core.actor import Actor
+from app.store import fields
+from app.store.db import db
+from app.store.models.system import Job
+
+_HELD = "SELECT id FROM jobs WHERE doc_id = ? AND claim_expires_at > ?"
+_FIELD_NAMES = {"tag": "tag_ids", "custom": "custom_fields"} | dict.fromkeys(
+    fields.CORRESPONDENT_ROLES, "correspondents"
+)
+
+
+def save(job: Job, **values: Any) -> None:
+    """Every update moves the version on, a heartbeat too."""
+    for name, value in (values | {"version": job.version + 1, "updated_at": clock.now()}).items():
+        setattr(job, name, value)
+    job.save()
+
+
+def is_anothers(job: Job, actor: Actor | None) -> bool:
+    return job.is_held and (actor is None or actor.credential != job.claimed_by)
+
+
+def save_noting(job: Job, changed: Iterable[str], actor: Actor | None, **values: Any) -> None:
+    """The holder must acknowledge what someone else changed before it may close the task."""
+    if is_anothers(job, actor):
+        values["pending_changes"] = job.pending_changes | dict.fromkeys(changed, job.version + 1)
+    save(job, **values)
+
+
+def note_document_change(doc_id: int, changed: Iterable[str], actor: Actor | None) -> None:
+    for (job_id,) in db.execute_sql(_HELD, (doc_id, clock.now())).fetchall():
+        job = Job.get_by_id(job_id)
+        if is_anothers(job, actor):
+            save_noting(job, (_FIELD_NAMES.get(f.partition(":")[0], f) for f in changed), actor)
