@@ -44,6 +44,7 @@ class Row(Model):
         cursor = db.execute_sql(_insert(cls, *row.__data__), parameters)
         if meta.auto_increment:
             row.__data__["id"] = cursor.lastrowid
+        row.__data__ = dict.fromkeys(meta.fields) | row.__data__
         row._dirty.clear()
         return row
 

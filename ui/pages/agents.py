@@ -1,0 +1,100 @@
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core.errors import ConflictError, InvalidError
+from app.ops import agent_keys, grants, job_care, webhooks
+from app.ops.agent_keys import IssuedKey, NewAgent
+from app.ops.webhooks import NewWebhook
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("agents", __name__, url_prefix="/admin/agents")
+
+_PAGE = "agents/page.html"
+_CARE = {"retry": job_care.retry, "dismiss": job_care.dismiss, "release": job_care.break_claim}
+
+
+@blueprint.get("")
+def page() -> str:
+    return render_template(_PAGE, **_context())
+
+
+@blueprint.post("")
+def create() -> ResponseReturnValue:
+    context, sent = _context(), request.form
+    typed = {"name": sent.get("name"), "on_behalf_of": sent.get("on_behalf_of") or None}
+    try:
+        form = inputs.parse(NewAgent, typed | _powers(sent.get("purpose", "")))
+        return _show_key(agent_keys.create(visitor.actor(), form))
+    except InvalidError as error:
+        return forms.retry(_PAGE, error, **context)
+
+
+@blueprint.post("/<id:agent_id>/key")
+def rotate(agent_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        return _show_key(agent_keys.rotate(visitor.actor(), agent_id))
+    return _back()
+
+
+@blueprint.post("/<id:agent_id>/revoke")
+def revoke(agent_id: int) -> ResponseReturnValue:
+    agent_keys.revoke(visitor.actor(), agent_id)
+    flash("Its key no longer works.")
+    return _back()
+
+
+@blueprint.post("/tasks/<id:task_id>/<any(retry, dismiss, release):verb>")
+def care_for(task_id: int, verb: str) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        _CARE[verb](visitor.actor(), task_id)
+    return _back()
+
+
+@blueprint.post("/webhooks")
+def add_webhook() -> ResponseReturnValue:
+    context = _context()
+    try:
+        hook = webhooks.create(visitor.actor(), inputs.form(NewWebhook))
+    except (InvalidError, ConflictError) as error:
+        return forms.retry(_PAGE, error, **context)
+    return render_template("agents/secret.html", hook=hook)
+
+
+@blueprint.post("/webhooks/<id:webhook_id>/delete")
+def delete_webhook(webhook_id: int) -> ResponseReturnValue:
+    webhooks.delete(visitor.actor(), webhook_id)
+    return _back()
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_for(".page"), 303)
+
+
+def _powers(purpose: str) -> dict[str, Any]:
+    if purpose == "assistant":
+        return {"scopes": ["read", "write"]}
+    if purpose == "reader":
+        return {"scopes": ["read"]}
+    kind = request.form.get("kinds", "").strip() if purpose == "own" else purpose
+    kinds = [f"agent:{name.removeprefix('agent:')}" for name in kind.replace(",", " ").split()]
+    return {"scopes": ["agent:work"], "kinds": kinds, "rate_tier": "high"}
+
+
+def _show_key(issued: IssuedKey) -> str:
+    return render_template("agents/key.html", agent=issued, url=request.url_root.rstrip("/"))
+
+
+def _context() -> dict[str, Any]:
+    actor = visitor.actor()
+    return {
+        "workers": job_care.workers(actor),
+        "dead": job_care.dead_jobs(actor),
+        "agents": [agent for agent in agent_keys.list_agents(actor) if not agent.revoked_at],
+        "hooks": webhooks.list_webhooks(actor),
+        "people": {
+            i: name for (kind, i), name in grants.principals(actor).items() if kind == "user"
+        },
+    }
