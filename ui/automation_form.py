@@ -5,6 +5,9 @@ from typing import Any
 
 from flask import request
 
+from app.core.shapes import invalid_field
+from app.ops.automation_shapes import PARAMETERS
+
 
 def typed() -> dict[str, Any]:
     sent = request.form
@@ -15,6 +18,16 @@ def typed() -> dict[str, Any]:
         "triggers": _rows("trigger"),
         "actions": [_action(row) for row in _rows("action")],
     }
+
+
+def check_filled_in(draft: dict[str, Any]) -> None:
+    """In the form's words, where the API would name its parameters."""
+    if not draft["actions"]:
+        raise invalid_field("actions", "choose what to do, and then “Add this step”")
+    for number, action in enumerate(draft["actions"], 1):
+        needed, _ = PARAMETERS.get(action["type"], ((), ()))
+        if not action["params"].keys() >= set(needed):
+            raise invalid_field("actions", f"fill in step {number}, or remove it")
 
 
 def rearrange(draft: dict[str, Any], intent: str) -> None:

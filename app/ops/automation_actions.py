@@ -104,7 +104,7 @@ def _sender(document: Document, label_id: int | None, assigns: bool) -> dict[str
 def _grant(document: Document, params: dict[str, Any]) -> dict[str, Any]:
     who = [params["principal_kind"], params["principal_id"]]
     by_people = DocumentChange.select().where(
-        DocumentChange.document_id.in_([version.id for version in chains.versions_of(document)]),
+        DocumentChange.document_id.in_(_lineage(document)),
         DocumentChange.field == "grants",
         DocumentChange.source == Source.PERSON,
     )
@@ -115,3 +115,19 @@ def _grant(document: Document, params: dict[str, Any]) -> dict[str, Any]:
     grants = audiences.grants_of(document.audience_id)
     grants[who[0], who[1]] = grants.get((who[0], who[1]), 0) | params.get("perm_bits", 1)
     return {"grants": audiences.as_list(grants | {("user", document.owner_id): 0})}
+
+
+def _lineage(document: Document) -> list[int]:
+    """Its versions, and those of the documents that its pages were split or merged from."""
+    found: set[int] = set()
+    waiting = [document]
+    while waiting:
+        if (next_up := waiting.pop()).id in found:
+            continue
+        versions = chains.versions_of(next_up)
+        found.update(version.id for version in versions)
+        if wholes := [version.split_with_id for version in versions if version.split_with_id]:
+            waiting += Document.select().where(Document.id.in_(wholes))
+        if mergers := [version.id for version in versions if version.merged_count]:
+            waiting += Document.select().where(Document.merged_into_id.in_(mergers))
+    return sorted(found)

@@ -108,8 +108,11 @@ def inherit(document: Document, origin: Document, values: Mapping[str, Any]) -> 
     by_people = set_by_people(origin)
     # What the model filed still waits to be confirmed, and what a rule set still outranks it.
     sources = latest_sources(origin)
-    for kept in (Source.MODEL, *_ON_ORDERS):
-        apply(document, {f: v for f, v in values.items() if sources.get(f) == kept}, kept)
+    history = "SELECT field, cause FROM document_changes WHERE document_id = ? ORDER BY id"
+    causes = dict(db.execute_sql(history, (origin.id,)))
+    for field, value in values.items():
+        if sources.get(field) in (Source.MODEL, *_ON_ORDERS):
+            apply(document, {field: value}, Source(sources[field]), cause=causes[field])
     apply(document, {f: v for f, v in values.items() if f not in by_people}, Source.INHERITED)
     apply(document, {f: v for f, v in values.items() if f in by_people}, Source.PERSON)
     # These came with the row, or were cleared, so the steps above saw nothing to record.

@@ -1,12 +1,13 @@
 """When rules and automations run: as a file arrives, once it is read, and after a change."""
 
+import json
 import logging
 
 from peewee import chunked
 
 from app import access
 from app.core.errors import SandookError
-from app.ops import automation_actions, automation_health, rulebook
+from app.ops import automation_actions, automation_health, classify_queue, rulebook
 from app.ops.automation_filters import Subject
 from app.ops.changes import Source
 from app.ops.ingest import ARRIVED
@@ -23,10 +24,20 @@ KIND = "automate"
 _ANY_ENABLED = """
 SELECT 1 FROM rules WHERE enabled UNION ALL SELECT 1 FROM automations WHERE enabled LIMIT 1
 """
+_READ_BUT_UNANNOUNCED = """
+WITH given AS (SELECT value AS id FROM json_each(?))
+SELECT * FROM documents WHERE +listed AND NOT announced AND +status = 'ready' AND id IN (
+    SELECT id FROM given UNION ALL
+    SELECT id FROM documents WHERE chain_id IN (SELECT chain_id FROM documents WHERE id IN given)
+)
+"""
 
 
 def react() -> None:
     """Runs before every commit. Changes to many documents are left to a job."""
+    # What was in the trash or behind another version when it was read has missed its turn.
+    for document in _unannounced([n for n, changed in touched.items() if "trashed_at" in changed]):
+        after_reading(document, awaits_model=False)
     if not touched or not db.execute_sql(_ANY_ENABLED).fetchone():
         return
     news = dict(touched)
@@ -35,8 +46,8 @@ def react() -> None:
         _fire("consumption", Subject(Document.get_by_id(doc_id)))
     if len(news) == 1:
         _after_change(*news.popitem())
-    elif news:
-        queue.enqueue(KIND, payload={str(doc_id): sorted(news[doc_id]) for doc_id in news})
+    elif later := news.keys() - {document.id for document in _unannounced(list(news))}:
+        queue.enqueue(KIND, payload={str(doc_id): sorted(news[doc_id]) for doc_id in sorted(later)})
 
 
 @access.public
@@ -51,16 +62,22 @@ def after_reading(document: Document, *, awaits_model: bool) -> None:
     if not document.listed:
         return
     subject = Subject(document)
-    rulebook.run(subject, rulebook.entries(), lambda rule: True)
+    rulebook.run(subject, rulebook.not_overruled(document), lambda rule: True)
     if not awaits_model:  # Otherwise filters would miss the sender and type that it learns.
         _announce(subject)
 
 
 def announce(doc_ids: list[int]) -> None:
+    """After learned filing. Rules get to see what it set before automations do."""
     for batch in chunked(doc_ids, 20):
         with write():
-            for document in list(Document.select().where(Document.id.in_(batch), Document.listed)):
-                _announce(Subject(document))
+            for document in _unannounced(batch):
+                subject, rules = Subject(document), rulebook.not_overruled(document)
+                if any(
+                    rule.if_id and subject.meets(rule.if_kind, rule.if_id, "") for rule in rules
+                ):
+                    rulebook.run(subject, rules, lambda rule: True)
+                _announce(subject)
 
 
 def run_automation(automation: Automation, subject: Subject, trigger_type: str | None) -> bool:
@@ -90,15 +107,22 @@ def run_automation(automation: Automation, subject: Subject, trigger_type: str |
     return changed
 
 
+def _unannounced(doc_ids: list[int]) -> list[Document]:
+    """The current versions of these documents, if they are read and automations are yet to hear."""
+    return list(Document.raw(_READ_BUT_UNANNOUNCED, json.dumps(doc_ids))) if doc_ids else []
+
+
 def _announce(subject: Subject) -> None:
     """Only the first version to be read counts as added. A later one is a change."""
     document = subject.document
     if document.announced:
         return
     is_new = not any(version.announced for version in chains.versions_of(document))
-    document.announced = True
+    document.announced = document.status == "ready"  # Another try may yet find its text.
     document.save()
     _fire("document_added" if is_new else "document_updated", subject)
+    if is_new and document.announced:
+        classify_queue.schedule(subject.document)
 
 
 def _after_change(doc_id: int, changed: set[str]) -> None:
@@ -107,7 +131,7 @@ def _after_change(doc_id: int, changed: set[str]) -> None:
         return
     subject = Subject(document)
     rulebook.run(subject, rulebook.entries(), lambda rule: rule.looks_at(changed))
-    if document.announced or document.status == "locked":
+    if document.announced or document.status in ("locked", "failed"):
         _fire("document_updated", subject)
 
 

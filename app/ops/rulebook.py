@@ -7,8 +7,9 @@ from app.ops import automation_actions, automation_health
 from app.ops.automation_filters import Subject
 from app.ops.automation_health import Reference
 from app.ops.changes import Source
-from app.store import fields
+from app.store import chains, fields
 from app.store.db import db
+from app.store.models.documents import Document, DocumentChange
 from app.store.models.rules import Rule
 
 _CONDITIONS = {
@@ -39,6 +40,11 @@ class Entry(NamedTuple):
     then_kind: str
     then_id: int
 
+    @property
+    def target(self) -> str:
+        kind = automation_health.target_kind(self.then_kind)
+        return fields.link("tag", self.then_id) if kind == "tag" else f"{kind}_id"
+
     def looks_at(self, changed: set[str]) -> bool:
         if self.if_kind in _FIELDS:
             return _FIELDS[self.if_kind] in changed
@@ -50,6 +56,24 @@ def entries() -> list[Entry]:
     """The enabled rules, the strongest first."""
     query = f"SELECT {', '.join(Entry._fields)} FROM rules WHERE enabled ORDER BY priority, id"
     return [Entry(*row) for row in db.execute_sql(query)]
+
+
+def not_overruled(document: Document) -> list[Entry]:
+    """For another reading, which must not undo what automations made of the rules' work."""
+    versions = chains.versions_of(document)
+    if not any(version.announced for version in versions):
+        return entries()
+    history = DocumentChange.select(DocumentChange.field, DocumentChange.source).where(
+        DocumentChange.document_id.in_([v.id for v in versions if v.trashed_at is None]),
+        DocumentChange.source != Source.INHERITED,
+    )
+    latest = {entry.field: entry.source for entry in history.order_by(DocumentChange.id)}
+    settled = {
+        "correspondent_id" if field.startswith("sender:") else field
+        for field, source in latest.items()
+        if source == Source.AUTOMATION
+    }
+    return [rule for rule in entries() if rule.target not in settled]
 
 
 def run(subject: Subject, rules: list[Entry], is_due: Callable[[Entry], bool]) -> bool:

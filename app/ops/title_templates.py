@@ -3,6 +3,7 @@
 from app.core.name_templates import Values, parse_text
 from app.ops import document_names
 from app.ops.changes import Source
+from app.store import chains
 from app.store.models.documents import Document, DocumentChange
 
 
@@ -19,9 +20,12 @@ def render(template: str, document: Document) -> str:
 def _own_title(document: Document) -> str:
     """From before automations rewrote it, or "Bill {{ title }}" would grow with every run."""
     title = document.title
-    history = DocumentChange.filter(document_id=document.id, field="title")
-    for entry in history.order_by(DocumentChange.id.desc()):
-        if entry.source != Source.AUTOMATION:
-            break
-        title = entry.old_value
+    for version in reversed(chains.versions_of(document)):
+        if version.id > document.id or version.title != title:  # The title is not from this one.
+            continue
+        history = DocumentChange.filter(document_id=version.id, field="title")
+        for entry in history.order_by(DocumentChange.id.desc()):
+            if entry.source != Source.AUTOMATION:
+                return str(title)
+            title = entry.old_value
     return str(title)

@@ -25,7 +25,9 @@ def test_a_filed_document_becomes_rules_that_file_the_others(cast, add, run_jobs
     form["effects"] = ["set_jd_category:31", "add_tag:Power"]
     assert "2 documents match" in browser.post(path, data=form | {"intent": "preview"}).text
     assert rules.list_rules(cast.owner, RuleQuery()).total == 0
-    assert "0 of 2" in browser.post(path, data=form | {"intent": "apply"}, follow_redirects=True).text
+    assert (
+        "0 of 2" in browser.post(path, data=form | {"intent": "apply"}, follow_redirects=True).text
+    )
     run_jobs()
     done = documents.get_document(cast.owner, other)
     assert (done.jd_category_code, done.tags) == (31, ["power"])
@@ -44,7 +46,9 @@ def test_the_form_keeps_a_payload_and_does_not_drop_a_deleted_filter(cast, signe
     tag = labels.create(cast.owner, "tag", labels.NewLabel(name="Gone"))
     actions = [{"type": "enqueue_agent", "params": {"kind": "agent:vat", "payload": {"a": 1}}}]
     triggers = [{"type": "document_added", "filter_has_tag": tag}]
-    made = automations.create(cast.owner, NewAutomation(name="V", triggers=triggers, actions=actions))
+    made = automations.create(
+        cast.owner, NewAutomation(name="V", triggers=triggers, actions=actions)
+    )
     browser, path = signed_in("owner"), f"/admin/automations/{made.id}"
     browser.post(f"/labels/tag/{tag}/delete")
     assert "/admin/automations" in browser.get("/").text
@@ -54,3 +58,11 @@ def test_the_form_keeps_a_payload_and_does_not_drop_a_deleted_filter(cast, signe
     assert "missing tag" in browser.post(path, data=form | {"trigger.0.filter_has_tag": tag}).text
     assert browser.post(path, data=form).status_code == 303
     assert automations.get_automation(cast.owner, made.id).actions == actions
+
+
+def test_an_unfinished_automation_says_what_is_missing(cast, signed_in):
+    browser, path = signed_in("owner"), "/admin/automations/new"
+    form = {"name": "V", "trigger.0.type": "document_added"}
+    assert "Choose what to do, and then" in browser.post(path, data=form).text
+    form |= {"action.0.type": "remove_title", "action.1.type": "assign_tags"}
+    assert "Fill in step 2, or remove it" in browser.post(path, data=form).text

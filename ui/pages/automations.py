@@ -50,6 +50,7 @@ def save(automation_id: int | None = None) -> ResponseReturnValue:
         if intent not in ("save", "apply"):
             automation_form.rearrange(draft, intent)
             return render_template(_FORM, **context)
+        automation_form.check_filled_in(draft)
         if automation_id:
             _keep_payloads(draft, automations.get_automation(actor, automation_id).actions)
             saved = automations.edit(actor, automation_id, inputs.parse(AutomationEdit, draft))
