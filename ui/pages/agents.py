@@ -24,9 +24,10 @@ def page() -> str:
 @blueprint.post("")
 def create() -> ResponseReturnValue:
     context, sent = _context(), request.form
-    typed = {"name": sent.get("name"), "on_behalf_of": sent.get("on_behalf_of") or None}
+    purpose = sent.get("purpose", "")
+    typed = {"name": sent.get("name")} | _sight(purpose, sent.get("on_behalf_of", ""))
     try:
-        form = inputs.parse(NewAgent, typed | _powers(sent.get("purpose", "")))
+        form = inputs.parse(NewAgent, typed | _powers(purpose))
         return _show_key(agent_keys.create(visitor.actor(), form))
     except InvalidError as error:
         return forms.retry(_PAGE, error, **context)
@@ -71,6 +72,12 @@ def delete_webhook(webhook_id: int) -> ResponseReturnValue:
 
 def _back() -> ResponseReturnValue:
     return redirect(url_for(".page"), 303)
+
+
+def _sight(purpose: str, whose: str) -> dict[str, Any]:
+    if whose == "everyone" or (not whose and purpose not in ("reader", "assistant")):
+        return {}
+    return {"on_behalf_of": whose or visitor.actor().user_id, "role": "user"}
 
 
 def _powers(purpose: str) -> dict[str, Any]:
