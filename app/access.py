@@ -120,6 +120,34 @@ def worker(operation: Operation[P, R]) -> Operation[P, R]:
     return _guarded(check_worker)(operation)
 
 
+def check_literal(actor: Actor, *names: str) -> None:
+    """One of these scopes as /api/v1 spells them, and then the role that goes with it."""
+    for name in names:
+        scopes = expand_scopes([name])
+        if actor.scopes is None or scopes <= actor.scopes:
+            for scope in scopes:
+                check(actor, scope)
+            return
+    wanted = names[0]
+    raise ForbiddenError(
+        f"This key requires {wanted} scope", "scope_required", missing_scope=wanted
+    )
+
+
+def literal(*names: str) -> Callable[[Operation[P, R]], Operation[P, R]]:
+    """Declare an operation of /api/v1 and /mcp, which needs read, write or admin."""
+    return _guarded(lambda actor: check_literal(actor, *names))
+
+
+def check_agent(actor: Actor) -> None:
+    if not actor.agent_id:
+        raise ForbiddenError("This needs an agent's key.", "agent_required")
+
+
+def agents_only(operation: Operation[P, R]) -> Operation[P, R]:
+    return _guarded(check_agent)(operation)
+
+
 def _guarded(guard: Callable[[Actor], None]) -> Callable[[Operation[P, R]], Operation[P, R]]:
     def declare(operation: Operation[P, R]) -> Operation[P, R]:
         @wraps(operation)

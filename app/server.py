@@ -14,7 +14,7 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 import ui
-from app import __version__, api
+from app import __version__, api, mcp
 from app.core import memory
 from app.core.config import Settings
 from app.core.errors import StartupError
@@ -39,6 +39,7 @@ def create_app() -> Flask:
     app.register_blueprint(probes.blueprint)
     app.register_blueprint(file_links.blueprint)
     api.mount(app)
+    mcp.mount(app)
     ui.mount(app)
     return app
 

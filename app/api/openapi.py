@@ -29,6 +29,14 @@ class Error(Shape):
     field: str = ""
 
 
+class DetailedError(Shape):
+    """A refusal at /api/v1."""
+
+    error: str
+    code: str
+    detail: dict[str, Any] = {}
+
+
 class _Schemas:
     """Collects types, so that pydantic can name and share their definitions in one go."""
 
@@ -56,7 +64,13 @@ def document(root: str) -> dict[str, Any]:
     for route in (*ROUTES, *OTHER_ROUTES):
         path = _PATH_PART.sub(r"{\3}", route.path)
         paths.setdefault(path, {})[route.method.lower()] = _operation(route, schemas)
-    error = {"description": "A refusal.", "content": _json(schemas.of(Error, "validation"))}
+    refusals = {
+        shape.__name__: {
+            "description": "A refusal.",
+            "content": _json(schemas.of(shape, "validation")),
+        }
+        for shape in (Error, DetailedError)
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "Sandook", "version": __version__},
@@ -65,7 +79,7 @@ def document(root: str) -> dict[str, Any]:
         "paths": dict(sorted(paths.items())),
         "components": {
             "schemas": schemas.definitions(),
-            "responses": {"Error": error},
+            "responses": refusals,
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
                 "session": {"type": "apiKey", "in": "cookie", "name": "sandook_session"},
@@ -76,7 +90,8 @@ def document(root: str) -> dict[str, Any]:
 
 def _operation(route: Route, schemas: _Schemas) -> dict[str, Any]:
     takes = route.handler.__annotations__
-    refusal = {"$ref": "#/components/responses/Error"}
+    shape = DetailedError if route.path.startswith("/api/v1/") else Error
+    refusal = {"$ref": f"#/components/responses/{shape.__name__}"}
     operation: dict[str, Any] = {
         "operationId": route.endpoint.removeprefix("api.").replace(".", "_"),
         "summary": " ".join((inspect.getdoc(route.handler) or "").split()),

@@ -33,6 +33,12 @@ class ConflictError(SandookError):
     code = "conflict"
 
 
+class GatedError(SandookError):
+    """Other work must be closed first."""
+
+    code = "close_gated"
+
+
 class TooLargeError(SandookError):
     code = "too_large"
 

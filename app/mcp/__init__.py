@@ -1,1 +1,13 @@
-"""The MCP endpoint."""
+"""The MCP endpoint. Most archives never use it, so it is imported on its first request."""
+
+from flask import Flask, Response
+
+
+def mount(app: Flask) -> None:
+    app.add_url_rule("/mcp", "mcp", _answer, methods=["POST"])
+
+
+def _answer() -> Response:
+    from app.mcp import transport
+
+    return transport.answer()

@@ -12,6 +12,7 @@ from app.core.actor import Actor, Role, Scope
 from app.core.errors import (
     ConflictError,
     ForbiddenError,
+    InvalidError,
     NotFoundError,
     ThrottledError,
     UnauthorizedError,
@@ -71,10 +72,10 @@ class IssuedKey(AgentView):
     key: str = Field(description="It is shown only now.")
 
 
-@access.requires(Scope.ADMIN)
+@access.literal("admin")
 def create(actor: Actor, form: NewAgent) -> IssuedKey:
     if "admin" in form.scopes and not form.allow_admin_scope:
-        raise invalid_field("scopes", "Admin scope requires allow_admin_scope")
+        raise InvalidError("Admin scope requires allow_admin_scope", field="scopes")
     _check_within(actor, list(form.scopes))
     with write():
         if form.on_behalf_of and not User.get_or_none(id=form.on_behalf_of, disabled=False):
@@ -92,38 +93,40 @@ def create(actor: Actor, form: NewAgent) -> IssuedKey:
         return _issue(actor, agent, "create", "Made a key for")
 
 
-@access.requires(Scope.ADMIN)
+@access.literal("admin")
 def list_agents(actor: Actor) -> list[AgentView]:
     return [_view(agent) for agent in Agent.select().order_by(Agent.id)]
 
 
-@access.requires(Scope.ADMIN)
+@access.literal("admin")
 def get_agent(actor: Actor, agent_id: int) -> AgentView:
     return _view(_load(agent_id))
 
 
-@access.requires(Scope.ADMIN)
+@access.literal("admin")
 def rotate(actor: Actor, agent_id: int) -> IssuedKey:
     with write():
         agent = _load(agent_id)
         if agent.revoked_at:
             raise ConflictError("Agent key is revoked", "revoked")
         _check_within(actor, split_commas(agent.scopes))
+        if actor.role < agent.role:
+            raise ForbiddenError("This agent's role is above your own.")
         if actor.expires_at:  # A token that expires cannot hand itself a key that does not.
             agent.expires_at = min(actor.expires_at, agent.expires_at or actor.expires_at)
             agent.save()
         return _issue(actor, agent, "rotate", "Replaced the key of")
 
 
-@access.requires(Scope.ADMIN)
+@access.literal("admin")
 def revoke(actor: Actor, agent_id: int) -> None:
     with write():
         agent, credential = _load(agent_id), f"agent:{agent_id}"
+        if leases.default_assignee() == credential:
+            Setting.delete_by_id(leases.DEFAULT_ASSIGNEE)
         agent.revoked_at = agent.revoked_at or clock.now()
         agent.save()
         _revoke_keys(agent)
-        if leases.default_assignee() == credential:
-            Setting.delete_by_id(leases.DEFAULT_ASSIGNEE)
         for job in list(Job.filter(state="running", claimed_by=credential)):
             leases.release(job)
         audit.record("admin.agent.revoke", f"Revoked the agent {agent.name}", actor)

@@ -8,9 +8,10 @@ from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.shapes import MAX_INTEGER, Shape, split_commas
-from app.ops import names, settings
+from app.ops import idempotency, names, settings
 from app.store import audit
 from app.store.db import write
+from app.store.models.agents import IdempotentReply
 from app.store.models.intake import IntakeEntry
 from app.store.models.system import AuditEvent, Job
 
@@ -62,12 +63,14 @@ def note_full_view(actor: Actor) -> None:
 
 @access.public
 def prune() -> None:
-    """Drop old events, intake entries and finished jobs. With none to drop it writes nothing."""
+    """Drop old events, intake entries, jobs and replies. With none to drop it writes nothing."""
     horizon = clock.now() - settings.current().audit_retention_days * clock.DAY
     for model, old in (
         (AuditEvent, AuditEvent.created_at < horizon),
         (IntakeEntry, IntakeEntry.created_at < horizon),
         (Job, (Job.state == "done") & ~Job.is_node & (Job.updated_at < horizon)),
+        (Job, Job.deleted_at < horizon),
+        (IdempotentReply, IdempotentReply.created_at < clock.now() - idempotency.KEPT_SECONDS),
     ):
         while model.select().where(old).exists():
             with write():

@@ -12,6 +12,7 @@ from app.core.errors import ConflictError, NotFoundError, TooLargeError
 from app.ops import webhooks
 from app.store import audit, claims
 from app.store.db import db, write
+from app.store.models.agents import Agent, NodeType
 from app.store.models.people import User
 from app.store.models.system import Job, Setting
 from app.store.queue import Priority
@@ -71,8 +72,20 @@ def check_payload(payload: Any) -> None:
 
 
 def default_assignee() -> str:
-    chosen = Setting.saved(DEFAULT_ASSIGNEE).get("assignee")
-    return str(chosen or f"user:{User.get(role=Role.OWNER).id}")
+    chosen = str(Setting.saved(DEFAULT_ASSIGNEE).get("assignee", ""))
+    return chosen if can_be_assigned(chosen) else f"user:{User.get(role=Role.OWNER).id}"
+
+
+def can_be_assigned(assignee: str) -> bool:
+    kind, _, number = assignee.partition(":")
+    if kind == "agent":
+        return Agent.get_or_none(id=int(number), revoked_at=None) is not None
+    return kind == "user" and User.get_or_none(id=int(number), disabled=False) is not None
+
+
+def is_awaited(job: Job) -> bool:
+    """Whether a document waits for its result, so that it must not be put out of reach."""
+    return job.kind in _NEEDS_RESULT and job.is_open and not job.is_node
 
 
 def load(actor: Actor, task_id: int) -> Job:
@@ -106,14 +119,23 @@ def gatekeepers(job: Job) -> list[int]:
     return _open_sources(job, f"link.type = {_GATE}")
 
 
-def take(actor: Actor, job: Job, seconds: int, **holder: str) -> None:
-    """`holder` is what else proves the claim: a worker_id or a claim_hash."""
+def gated_via(job: Job) -> str | None:
+    node_type = NodeType.get_or_none(name=job.kind.removeprefix("agent:"))
+    return node_type.gated_via if node_type else None
+
+
+def check_claimable(job: Job) -> None:
     if not job.is_open or job.is_template or _is_abandoned(job):
         raise ConflictError("Only open work can be claimed", "not_ready")
     if job.is_held:
         raise ConflictError("Someone already holds this work", "work_claimed")
     if blockers(job):
         raise ConflictError("Complete the blocking work first", "not_ready")
+
+
+def take(actor: Actor, job: Job, seconds: int, **holder: str) -> None:
+    """`holder` is what else proves the claim: a worker_id or a claim_hash."""
+    check_claimable(job)
     if isinstance(job.payload, dict) and "suggested" in job.payload and "claim_hash" in holder:
         job.payload = {key: value for key, value in job.payload.items() if key != "suggested"}
     claim = {"claimed_by": actor.credential, "claim_expires_at": clock.now() + seconds}
@@ -144,10 +166,12 @@ def fail(job: Job, error: str) -> None:
     claims.save(job, **_UNCLAIMED, **again, state="pending")
 
 
-def close(job: Job, note: str = "", *, with_result: bool = False) -> None:
+def close(job: Job, note: str = "", *, with_result: bool = False, by: Actor | None = None) -> None:
+    """`by` is who closes it, where that is not its holder."""
     if job.kind in _NEEDS_RESULT and not with_result:
         raise ConflictError("This task closes only with its result.", "result_required")
     closed_by = job.claimed_by and signature(job.claimed_by, job.worker_id or "")
+    closed_by = signature(by.credential, "") if by else closed_by
     claims.save(job, **_UNCLAIMED, state="done", last_error=note, closed_by=closed_by)
 
 

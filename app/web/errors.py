@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from flask import Flask, Response, jsonify, make_response
+from flask import Flask, Response, jsonify, make_response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -20,6 +20,7 @@ _STATUS = {
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
     errors.TooLargeError: 413,
+    errors.GatedError: 422,
     errors.ThrottledError: 429,
     errors.UnavailableError: 503,
     errors.StorageError: 507,
@@ -40,6 +41,12 @@ def body_of(error: SandookError) -> dict[str, object]:
     return {"error": error.message, "code": error.code, **error.details}
 
 
+def detailed_body_of(error: SandookError) -> dict[str, object]:
+    """As /api/v1 and /mcp put it."""
+    code = "invalid" if isinstance(error, errors.InvalidError) else error.code
+    return {"error": error.message, "code": code, "detail": error.details}
+
+
 def headers_of(error: SandookError) -> dict[str, str]:
     if "retry_after" in error.details:
         return {"Retry-After": str(error.details["retry_after"])}
@@ -48,7 +55,10 @@ def headers_of(error: SandookError) -> dict[str, str]:
 
 def install(app: Flask, page: ErrorPage) -> None:
     def respond(error: SandookError, status: int, headers: dict[str, str]) -> Response:
-        if wants_page():
+        if f"{request.path}/".startswith(("/api/v1/", "/mcp/")):
+            status = 422 if isinstance(error, errors.InvalidError) else status
+            response = make_response(jsonify(detailed_body_of(error)), status)
+        elif wants_page():
             response = make_response(page(error, status))
         else:
             response = make_response(jsonify(body_of(error)), status)

@@ -49,6 +49,31 @@ class NodeLink(Row):
         table_name = "node_links"
 
 
+class NodeComment(Row):
+    id = AutoField()
+    node_id = IntegerField()
+    author = TextField()
+    body = TextField()
+    created_at = IntegerField(default=clock.now)
+
+    class Meta:
+        table_name = "node_comments"
+
+
+class IdempotentReply(Row):
+    id = AutoField()
+    agent_id = IntegerField()
+    key = TextField()
+    request_hash = TextField()
+    reply = BlobField()
+    node_id = IntegerField(null=True)
+    doc_id = IntegerField(null=True)
+    created_at = IntegerField(default=clock.now)
+
+    class Meta:
+        table_name = "idempotent_replies"
+
+
 class Webhook(Row):
     id = AutoField()
     owner_id = IntegerField()

@@ -1,0 +1,127 @@
+"""The tools for nodes. Each docstring is what the model is told."""
+
+from app.core.actor import Actor
+from app.core.shapes import Body, Id
+from app.mcp import tools
+from app.mcp.rpc import Json
+from app.mcp.tools import Key, Repeatable, ShortPage, Tool
+from app.ops import node_claims, node_comments, node_links, node_lists, nodes
+from app.ops.node_claims import Acknowledgement, ClaimedNode, NodeCompletion, Proof
+from app.ops.node_comments import NewComment, OneComment
+from app.ops.node_lists import NodeQuery, NodeSearch, WorkQuery
+from app.ops.nodes import Node, NodeEdit, OneNode
+from app.ops.paging import Listing, PageQuery
+
+
+class Which(Body):
+    node_id: Id
+
+
+class Claiming(Which):
+    idempotency_key: Key
+
+
+class Holding(Proof, Claiming): ...
+
+
+class Completing(NodeCompletion, Claiming): ...
+
+
+class Commenting(Repeatable, NewComment, Which): ...
+
+
+class Updating(Repeatable, NodeEdit, Which): ...
+
+
+class Acknowledging(Repeatable, Acknowledgement, Which): ...
+
+
+class SomeWork(ShortPage, WorkQuery): ...
+
+
+class SomeNodes(ShortPage, NodeQuery): ...
+
+
+class Searching(ShortPage, NodeSearch): ...
+
+
+def get_node(actor: Actor, form: Which) -> Json:
+    """Read a node in full, with its version, its pending changes, links and latest comments."""
+    latest = PageQuery(page_size=10)
+    comments = node_comments.list_comments(actor, form.node_id, latest, newest_first=True)
+    return {
+        "node": nodes.get_node(actor, form.node_id).node,
+        "links": node_links.list_links(actor, form.node_id, PageQuery(page_size=200)).items,
+        "comments": comments.items[::-1],
+        "comment_count": comments.total,
+    }
+
+
+def list_nodes(actor: Actor, form: SomeNodes) -> Json:
+    """List nodes (pieces of work), the newest first. get_node gives their body and metadata."""
+    return _in_brief(node_lists.list_nodes(actor, form))
+
+
+def list_queue(actor: Actor, form: SomeWork) -> Json:
+    """List the nodes that can be claimed now, the most urgent first."""
+    return _in_brief(node_lists.queue(actor, form))
+
+
+def search(actor: Actor, form: Searching) -> Json:
+    """Find nodes that mention every word. To find documents, use search_documents."""
+    return _in_brief(node_lists.search(actor, form))
+
+
+def inbox(actor: Actor, form: SomeWork) -> Json:
+    """List the open nodes that are assigned to you. For unfiled documents, use list_inbox."""
+    return _in_brief(node_lists.inbox(actor, form))
+
+
+def claim_work(actor: Actor, form: Claiming) -> ClaimedNode:
+    """Hold a node for five minutes. Keep the claim_token. On work_claimed or not_ready, pick
+    another node."""
+    return node_claims.claim(actor, form.node_id)
+
+
+def heartbeat_work(actor: Actor, form: Holding) -> OneNode:
+    """Hold your node until five minutes from now. This moves its version on."""
+    return node_claims.heartbeat(actor, form.node_id, form)
+
+
+def release_work(actor: Actor, form: Holding) -> OneNode:
+    """Give your node back unfinished."""
+    return node_claims.release(actor, form.node_id, form)
+
+
+def complete_work(actor: Actor, form: Completing) -> OneNode:
+    """Close your node. On version_conflict, read it again; on changes_pending, review them and
+    call acknowledge_changes; on close_gated, its blockers must be closed first."""
+    return node_claims.complete(actor, form.node_id, form)
+
+
+def comment(actor: Actor, form: Commenting) -> OneComment:
+    """Leave a comment on a node, for people and other agents."""
+    return node_comments.add(actor, form.node_id, form)
+
+
+def update_node(actor: Actor, form: Updating) -> OneNode:
+    """Change a node. Send only what is to change."""
+    return nodes.edit(actor, form.node_id, form)
+
+
+def acknowledge_changes(actor: Actor, form: Acknowledging) -> OneNode:
+    """Confirm that you have reviewed what others changed while you held a node."""
+    return node_claims.acknowledge(actor, form.node_id, form)
+
+
+def _in_brief(found: Listing[Node]) -> Json:
+    return tools.page(found, [n.model_dump(exclude={"body", "metadata"}) for n in found.items])
+
+
+_READING = (get_node, list_nodes, list_queue, search, inbox)
+_CLAIMING = (claim_work, heartbeat_work, release_work, complete_work)
+TOOLS = [
+    *(Tool("read", function) for function in _READING),
+    *(Tool("write", function) for function in _CLAIMING),
+    *(Tool("write", function) for function in (comment, update_node, acknowledge_changes)),
+]
