@@ -2,6 +2,8 @@
 
 from app.ops import (
     alerts,
+    classify,
+    classify_turns,
     folder_rendering,
     folder_view,
     learning,
@@ -21,6 +23,7 @@ HANDLERS: Handlers = {
     read_queue.KIND: Handler(reading.read, give_up=reading.give_up),
     learning_queue.SUGGEST: Handler(learning.suggest),
     learning_queue.RELEARN: Handler(learning.relearn),
+    classify_turns.KIND: Handler(classify.post_classify),
     purging.REMOVE_BLOBS: Handler(purging.remove_blobs),
     purging.SCRUB: Handler(purging.scrub_index),
     folder_view.KIND: Handler(folder_rendering.render),

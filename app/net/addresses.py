@@ -1,6 +1,12 @@
 """What kind of place an IP address is."""
 
-from ipaddress import IPv6Address, ip_address
+from ipaddress import IPv6Address, ip_address, ip_network
+
+_LAN_NETWORKS = (
+    *("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1/128", "fc00::/7"),
+    "100.64.0.0/10",  # where private networks such as Tailscale's live
+)
+_LAN_DOMAINS = (".localhost", ".local", ".lan", ".home", ".home.arpa", ".internal", ".fritz.box")
 
 
 def is_link_local(host: str) -> bool:
@@ -12,3 +18,16 @@ def is_link_local(host: str) -> bool:
     if isinstance(address, IPv6Address) and address.ipv4_mapped:
         address = address.ipv4_mapped
     return address.is_link_local
+
+
+def is_on_lan(host: str) -> bool:
+    """A name is judged by its form alone, so check the addresses that it leads to as well."""
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        name = host.lower().rstrip(".")
+        # A bare number, such as 134744072, is an address in disguise.
+        return name.endswith(_LAN_DOMAINS) or ("." not in name and name[:1].isalpha())
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        address = address.ipv4_mapped
+    return any(address in ip_network(network) for network in _LAN_NETWORKS)

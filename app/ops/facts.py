@@ -1,5 +1,6 @@
 """Filling in a document's date, total, sender and title: as its file states them, or by a guess."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
@@ -15,6 +16,7 @@ from app.ops import accounts, barcodes, changes, labels, settings
 from app.ops.changes import Source
 from app.ops.documents import DocumentEdit
 from app.reader.clues import names
+from app.reader.clues.dating import FoundDate
 from app.reader.clues.file_names import is_bland
 from app.reader.clues.guessing import Context, Guess, guess
 from app.reader.reading import Reading
@@ -40,11 +42,14 @@ class DateInText(Shape):
 @access.requires(Scope.DOCUMENTS_READ)
 def dates_in_text(actor: Actor, doc_id: int) -> list[DateInText]:
     """The likeliest to be the date on the paper comes first."""
-    document = access.load_document(actor, doc_id)
     lines: dict[str, str] = {}
-    for found in guess(fields.get(document, "content"), _context(document)).dates:
+    for found in dates_of(access.load_document(actor, doc_id)):
         lines.setdefault(found.day.isoformat(), found.line)
     return [DateInText(date=day, line=line) for day, line in lines.items()][:_MOST_DATES]
+
+
+def dates_of(document: Document) -> Sequence[FoundDate]:
+    return guess(fields.get(document, "content"), _context(document)).dates
 
 
 def gather(document: Document, found: Reading) -> Findings:

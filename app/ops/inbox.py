@@ -8,7 +8,7 @@ from app import access
 from app.access import Permission
 from app.core import clock
 from app.core.actor import Actor, Scope
-from app.ops import categories, document_views
+from app.ops import categories, classify_queue, document_views
 from app.ops.changes import Source
 from app.ops.document_views import DocumentRow
 from app.ops.learning_examples import CATEGORY_FIELD
@@ -38,6 +38,13 @@ def waiting(actor: Actor, after_id: int | None = None) -> Waiting:
 
 
 @access.requires(Scope.DOCUMENTS_READ)
+def awaits_review(actor: Actor, doc_id: int) -> bool:
+    """Whether a task asks a person to look at it."""
+    document = access.load_document(actor, doc_id)
+    return bool(classify_queue.open_tasks(document, classify_queue.REVIEW).exists())
+
+
+@access.requires(Scope.DOCUMENTS_READ)
 def filed_automatically(actor: Actor, query: PageQuery) -> Listing[DocumentRow]:
     """Those that lately left the Inbox by themselves, and that nobody has confirmed or moved."""
     filed = _unconfirmed(actor)
@@ -57,7 +64,7 @@ def _unconfirmed(actor: Actor) -> Any:
         DocumentChange.document_id == Document.id, DocumentChange.field == CATEGORY_FIELD
     )
     by_model = moves.where(
-        DocumentChange.source == Source.MODEL, DocumentChange.created_at >= since
+        DocumentChange.source.in_((Source.MODEL, Source.AGENT)), DocumentChange.created_at >= since
     )
     return _changeable(actor).where(
         Document.updated_at >= since,

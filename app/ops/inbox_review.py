@@ -8,10 +8,11 @@ from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
-from app.core.shapes import Body, Id, Name, Shape
+from app.core.shapes import Body, Date, Id, Name, Shape, Title
 from app.ops import categories, changes, documents, labels, learning_examples, suggestions
+from app.ops.changes import Source
 from app.ops.learning_examples import CATEGORY_FIELD, TYPE_FIELD
-from app.ops.suggestions import Suggested
+from app.ops.suggestions import DATE, TITLE, Suggested
 from app.store import audit, fields
 from app.store.db import write
 from app.store.models.documents import Document, DocumentChange
@@ -31,6 +32,8 @@ class Choices(Body):
     document_type_name: Name | None = Field(default=None, description="In place of its id.")
     correspondent_name: Name | None = Field(default=None, description="In place of its id.")
     tag_names: list[Name] = Field(default=[], max_length=200, description="Beside tag_ids.")
+    title: Title = Field(default="-", description="Left out, it stays as it is.")
+    date: Date | None = Field(default=None, description="Left out, it stays as it is.")
 
 
 class Filing(Shape):
@@ -68,6 +71,7 @@ def accept(actor: Actor, doc_id: int, form: Choices) -> Accepted:
             choices[fields.link("sender", proposal.correspondent_id)] = False
         if "jd_category_id" in form.model_fields_set:
             choices[CATEGORY_FIELD] = filing.jd_category_id
+        choices |= form.model_dump(include={TITLE, DATE}, exclude_unset=True)
         return _confirm(actor, document, filing, choices)
 
 
@@ -90,6 +94,8 @@ def undo(actor: Actor, doc_id: int, form: Undo) -> None:
         entries = list(made.where(learning_examples.filed_by_person()))
         if not entries:
             raise ConflictError("There is nothing to undo.", "nothing_to_undo")
+        named = made.where(DocumentChange.field.in_((TITLE, DATE)))
+        entries.extend(named.where(DocumentChange.source == Source.PERSON))
         later = changes.set_by_people(document, form.revision)
         if any(entry.field in later or not _can_go_back(document, entry) for entry in entries):
             raise ConflictError("Its filing has changed since then.", "edit_conflict")
@@ -128,7 +134,7 @@ def _likely(suggested: list[Suggested]) -> int | None:
 
 
 def _chosen(actor: Actor, form: Choices) -> dict[str, Any]:
-    chosen = form.model_dump(exclude_unset=True)
+    chosen = form.model_dump(exclude={TITLE, DATE}, exclude_unset=True)
     for kind in ("document_type", "correspondent"):
         if f"{kind}_name" in chosen:
             name = chosen.pop(f"{kind}_name")
@@ -171,6 +177,8 @@ def _can_go_back(document: Document, entry: DocumentChange) -> bool:
     """Not if a category or a label that it concerns has been merged or deleted since."""
     if fields.get(document, entry.field) != entry.new_value:
         return False
+    if entry.field in (TITLE, DATE):
+        return True
     if entry.field == CATEGORY_FIELD:
         return Category.get_or_none(id=entry.old_value) is not None
     label_id = entry.field.partition(":")[2] or entry.old_value

@@ -154,11 +154,7 @@ def _sure(suggested: list[Suggested]) -> list[int]:
 
 
 def _sure_labels(document: Document, suggested: list[Suggested]) -> list[int]:
-    """Putting a label on a shared document gives its name away, which is for a person to do."""
     if not (sure := _sure(suggested)):
         return []
-    known = Label.select(Label.id).where(Label.id.in_(sure))
-    for user in list(User.select(User.id).where(User.id != document.owner_id)):
-        if access.sees_as_member(user.id, document):
-            known = known.where(access.visible_labels(Actor(user.id, Role.MEMBER)))
+    known = suggestions.labels_open_to_all(document).where(Label.id.in_(sure))
     return [label.id for label in known]

@@ -40,7 +40,9 @@ AS_BILL = Choices(
     correspondent_name="Northwind",
     tag_names=["Flat"],
 )
-NONE = {"jd_category": [], "document_type": [], "correspondent": [], "tags": []}
+NONE = {
+    key: [] for key in ("jd_category", "document_type", "correspondent", "tags", "title", "date")
+}
 
 
 @pytest.fixture

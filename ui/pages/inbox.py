@@ -50,6 +50,8 @@ def accept(doc_id: int) -> ResponseReturnValue:
         "tag_ids": typed.getlist("tag_ids"),
         "tag_names": split_commas(typed.get("tag_names", "")),
     }
+    # These two are on the page only while they are suggested. Emptied, they stay as they are.
+    choices |= {name: text for name in ("title", "date") if (text := typed.get(name, "").strip())}
     try:
         done = inbox_review.accept(visitor.actor(), doc_id, inputs.parse(Choices, choices))
     except (InvalidError, ConflictError) as error:
@@ -113,6 +115,7 @@ def _context(doc_id: int) -> dict[str, Any]:
             subject: [entry for entry in entries if entry.confidence >= _WORTH_SHOWING]
             for subject, entries in suggestions.for_document(actor, doc_id)
         },
+        "awaits_review": inbox.awaits_review(actor, doc_id),
         "proposal": inbox_review.proposal(actor, doc_id),
         "categories": categories.list_categories(actor),
         "known": {kind: labels.all_of(actor, kind) for kind in kinds},

@@ -13,3 +13,14 @@ class Suggestion(Row):
     class Meta:
         table_name = "suggestions"
         primary_key = CompositeKey("document_id", "kind", "value_id")
+
+
+class Opinion(Row):
+    document_id = IntegerField()
+    kind = TextField()
+    value = JsonField()
+    confidence = FloatField()
+
+    class Meta:
+        table_name = "opinions"
+        primary_key = CompositeKey("document_id", "kind", "value")

@@ -1,0 +1,67 @@
+"""The agent that files documents with a language model on its own machine."""
+
+import argparse
+import logging
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from app.agent.client import Client, RefusedError
+from app.agent.worker import Task, Worker
+from app.core.classifying import Question
+from app.core.errors import StartupError
+from app.net import chat, classifier
+from app.net.chat import AbandonedError, Endpoint, EndpointError, MalformedError
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WAIT_SECONDS = 60
+
+
+def run(client: Client, name: str, arguments: argparse.Namespace) -> None:
+    try:
+        url = chat.base_url(arguments.endpoint)
+    except ValueError as error:
+        raise StartupError(f"The --endpoint is not usable: {error}.") from None
+    key = os.environ.get("SANDOOK_LLM_API_KEY", "").strip().strip("\"'")
+    if not (key.isascii() and key.isprintable()):
+        raise StartupError("SANDOOK_LLM_API_KEY has characters that no key has.")
+    # Whoever typed an address outside the LAN has chosen it.
+    endpoint = Endpoint(
+        url, arguments.model, key, may_leave_lan=True, is_abandoned=client.stopping.is_set
+    )
+    log.info("Trying %s at %s.", endpoint.model, url)
+    _wait_for(endpoint, client)
+    Worker(client, "agent:classify", name, partial(_classify, client, endpoint)).run()
+
+
+def _classify(client: Client, endpoint: Endpoint, task: Task) -> None:
+    path, holder = f"/api/tasks/{task.id}", {"agent_id": task.agent_id}
+    question = Question(**client.send("GET", f"{path}/question", params=holder).json())
+    try:
+        answer = classifier.ask(replace(endpoint, is_abandoned=task.lost.is_set), question)
+    except EndpointError:
+        # No fault of the task's, so it goes back uncounted, and no other is taken meanwhile.
+        with suppress(RefusedError):
+            client.send("POST", f"{path}/release", json=holder)
+        task.lost.set()
+        _wait_for(endpoint, client)
+        raise
+    client.send("POST", f"{path}/answer", json=holder | {"answer": answer and answer.model_dump()})
+
+
+def _wait_for(endpoint: Endpoint, client: Client) -> None:
+    seconds, told = 1, ""
+    with suppress(AbandonedError, MalformedError):
+        while not client.stopping.is_set():
+            try:
+                classifier.check_alive(endpoint)
+                break
+            except EndpointError as error:
+                if error.message != told:
+                    log.warning("%s Taking no work until it answers.", told := error.message)
+            client.stopping.wait(seconds)
+            seconds = min(2 * seconds, _LONGEST_WAIT_SECONDS)
+    if told and not client.stopping.is_set():
+        log.info("The model answers again.")

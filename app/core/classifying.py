@@ -1,0 +1,33 @@
+"""What a language model is asked about a document, and what it may answer."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from app.core.shapes import Body, Shape, one_line
+
+SURE = 0.8  # From this confidence on, an answer that passes its checks is applied.
+DOUBTFUL = 0.5  # the most that is left of any other's
+MOST_TAGS = 5
+
+Words = Annotated[str, Field(max_length=200), AfterValidator(one_line)]
+
+
+class Question(Shape):
+    text: str = Field(description="An excerpt. Empty if there is nothing to ask.")
+    dates: list[str] = Field(description="Those that stand in the text.")
+    correspondents: list[str]
+    categories: dict[str, str] = Field(description="What belongs in each, by code and name.")
+    tags: list[str]
+    lan_only: bool = Field(description="It must not go to a model outside the household's network.")
+
+
+class Answer(Body):
+    """Empty or null says that nothing fits."""
+
+    title: Words | None = None
+    date: Words | None = None
+    correspondent: Words | None = None
+    category: Words | None = None
+    tags: list[Words] = Field(default=[], max_length=50)
+    confidence: float = Field(ge=0, le=1, strict=True)

@@ -1,0 +1,48 @@
+"""An OpenAI-compatible server on this machine that says what a test tells it to."""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SURE = {"title": "", "date": "", "correspondent": "", "category": "31 Utilities", "tags": []}
+SURE |= {"confidence": 0.9}
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """`says` is an answer, the model's raw words, a status, or a function of the prompt."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.says, self.calls, self.awake = SURE, [], threading.Event()
+        self.awake.set()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.awake.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.calls.append(
+            request | {"path": self.path, "key": self.headers["Authorization"]}
+        )
+        self.server.awake.wait()
+        said = self.server.says
+        said = said(request["messages"][-1]["content"]) if callable(said) else said
+        content = said if isinstance(said, str) else json.dumps(said)
+        with suppress(OSError):
+            self.send_response(said if isinstance(said, int) else 200)
+            self.send_header("Location", f"{self.server.url}/elsewhere")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,57 @@
+"""The language model that the server asks."""
+
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core.errors import InvalidError
+from app.core.shapes import invalid_field
+from app.ops import classify_queue, llm_settings
+from app.ops.llm_settings import LlmSettings
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("llm", __name__, url_prefix="/admin/llm")
+
+_TEMPLATE = "admin/llm.html"
+
+
+@blueprint.get("")
+def page() -> str:
+    return render_template(_TEMPLATE, saved=llm_settings.view(visitor.actor()))
+
+
+@blueprint.post("")
+def save() -> ResponseReturnValue:
+    actor, typed = visitor.actor(), request.form
+    saved = llm_settings.view(actor)
+    chosen: dict[str, Any] = {name: typed.get(name, "") for name in ("endpoint_url", "model")}
+    chosen["egress_ack"] = "egress_ack" in typed
+    # The key is never shown, so an empty field means "as it is".
+    if typed.get("api_key") or "forget_key" in typed:
+        chosen["api_key"] = typed.get("api_key", "")
+    try:
+        settings = inputs.parse(LlmSettings, chosen)
+        if settings.endpoint_url and not settings.model:
+            raise invalid_field("model", "name the model that should answer")
+        llm_settings.save(actor, settings)
+    except InvalidError as error:
+        return forms.retry(_TEMPLATE, error, saved=saved)
+    flash("Saved.")
+    if "test" in typed:
+        with forms.flashing_refusals():
+            trial = llm_settings.test(actor)
+            place = trial.answer.category or "no category"
+            flash(f"In {trial.seconds} seconds, it put a made-up electricity bill in {place}.")
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/inbox")
+def queue_inbox() -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        count = classify_queue.queue_inbox(visitor.actor()).queued
+        flash(
+            f"Put {count:,} in line." if count else "Nothing more in the Inbox can be asked about."
+        )
+    return redirect(url_for(".page"), 303)
