@@ -71,6 +71,8 @@ def document(root: str) -> dict[str, Any]:
         }
         for shape in (Error, DetailedError)
     }
+    definitions = schemas.definitions()
+    _drop_placeholders(paths, definitions)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Sandook", "version": __version__},
@@ -78,7 +80,7 @@ def document(root: str) -> dict[str, Any]:
         "security": [{"token": []}, {"session": []}],
         "paths": dict(sorted(paths.items())),
         "components": {
-            "schemas": schemas.definitions(),
+            "schemas": definitions,
             "responses": refusals,
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
@@ -86,6 +88,15 @@ def document(root: str) -> dict[str, Any]:
             },
         },
     }
+
+
+def _drop_placeholders(paths: dict[str, dict[str, Any]], definitions: dict[str, Any]) -> None:
+    """A PATCH changes only the keys that are sent, so its model's defaults mean nothing."""
+    for methods in paths.values():
+        for body in methods.get("patch", {}).get("requestBody", {}).get("content", {}).values():
+            model = definitions.get(body["schema"].get("$ref", "").rpartition("/")[2], {})
+            for field in model.get("properties", {}).values():
+                field.pop("default", None)
 
 
 def _operation(route: Route, schemas: _Schemas) -> dict[str, Any]:

@@ -69,6 +69,7 @@ THROUGH = {
     "the member's own, or an admin": {"member", "admin"},
     "the member's own": {"member"},
     "admins": {"admin"},
+    "agents' keys": set(),
 }
 # Where those who get through find nothing, since this archive lacks the link or the provider.
 THROUGH_TO_NOTHING = {

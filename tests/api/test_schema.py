@@ -7,6 +7,12 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from tests import samples
 
+# The first would revoke its own token. The others would send the server to a made-up address.
+NOT_FUZZED = (
+    *("^tokens_revoke", "oidc", "alerts", "drop_folders", "folder_view_save"),
+    *("^mailboxes_(?!list|get|delete)", "^webhooks_create", "llm"),
+)
+
 
 def test_the_schema_is_valid_and_covers_the_whole_api(app):
     schema = app.test_client().get("/api/schema/").json
@@ -33,6 +39,7 @@ def test_no_generated_request_gets_a_500_or_a_reply_outside_the_schema(server, t
         ("correspondents", {"name": "Bank"}),
         ("share_links", {"doc_ids": [1]}),
         ("saved_views", {"name": "View"}),
+        ("v1/nodes", {"title": "Work", "doc_id": 1}),
         ("admin/users", {"email": "second@example.com"}),
     ]:
         assert server.request("POST", f"/api/{path}/", json=body).ok
@@ -44,9 +51,7 @@ def test_no_generated_request_gets_a_500_or_a_reply_outside_the_schema(server, t
             *("--header", f"Authorization: {server.http.headers['Authorization']}"),
             *("--checks", checks, "--phases", "fuzzing", "--max-examples", "10", "--seed", "1"),
             *("--generation-database", "none", "--suppress-health-check", "all", "--no-shrink"),
-            # It would revoke its own token, and one would send the server to a made-up address.
-            "--exclude-operation-id-regex",
-            "^tokens_revoke|oidc|alerts|drop_folders|folder_view_save|^mailboxes_(?!list|get|delete)",
+            *("--exclude-operation-id-regex", "|".join(NOT_FUZZED)),
         ],
         cwd=tmp_path,
         capture_output=True,
