@@ -52,7 +52,10 @@ def _describe_agents(agent: argparse.ArgumentParser) -> None:
     )
     kinds = agent.add_subparsers(title="agents", dest="kind", metavar="AGENT", required=True)
     ocr = kinds.add_parser("ocr", parents=[common], help="read scans for the server")
-    ocr.add_argument("--readers", type=int, help="how many pages to read at once")
+    ocr.add_argument(
+        "--readers", type=int, choices=range(1, 65), metavar="N", help="pages to read at once"
+    )
+    ocr.add_argument("--cpu", action="store_true", help="leave the GPU alone")
     classify = kinds.add_parser("classify", parents=[common], help="file with a language model")
     classify.add_argument(
         "--endpoint", default="http://localhost:11434/v1", help="an OpenAI-compatible address"

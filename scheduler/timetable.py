@@ -13,6 +13,7 @@ from app.ops import (
     approval_tasks,
     archive,
     events,
+    handovers,
     jobs,
     learning_queue,
     leases,
@@ -42,6 +43,7 @@ def running() -> Iterator[None]:
     scheduler.add_job(readers.retire_idle, every(10))
     scheduler.add_job(learning_queue.notice_corrections, every(5))
     scheduler.add_job(approval_tasks.expire_overdue, every(2))
+    scheduler.add_job(handovers.look_after, every(2))
     scheduler.add_job(leases.bury_abandoned, every(10))
     scheduler.add_job(pollers.start_due, every(1))
     scheduler.add_job(polling.warn_of_failures, every(10 * clock.MINUTE))

@@ -33,6 +33,7 @@ class Preferences(Body):
 
     ocr_languages: Languages = Field(default=["eng", "deu", "fra"])
     use_barcodes: bool = True
+    reread_poor_pages: bool = True
     date_order: Literal["DMY", "MDY"] = "DMY"
     backup_interval_hours: int = Field(default=24, ge=0, le=24 * 365)
     trash_retention_days: int = Field(default=0, ge=0, le=3650, description="0 keeps it for ever.")

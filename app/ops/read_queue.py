@@ -10,6 +10,7 @@ from app.store.models.system import Job
 from app.store.queue import Priority
 
 KIND = "post-ingest"
+AGENT_KIND = "agent:ocr"
 
 # Someone who sends more than this at once is importing, and should not hold up others.
 _MOST_FRESH = 8
@@ -17,15 +18,24 @@ _MOST_FRESH = 8
 
 def schedule(document: Document, *, in_bulk: bool = False, afresh: bool = False) -> None:
     """With `afresh`, pages that have been through OCR go through it again."""
-    pending = Job.select().where(Job.state == "pending", Job.kind == KIND)
+    pending = Job.select().where(Job.state == "pending", Job.kind.in_((KIND, AGENT_KIND)))
     if document.status != "processing":
         document.status, document.status_detail = "processing", ""
         document.save()
-    if Job.get_or_none(doc_id=document.id, kind=KIND, state="pending"):
+    if is_waiting(document.id):
         return
     in_bulk = in_bulk or pending.where(Job.priority == Priority.FRESH).count() >= _MOST_FRESH
     priority = Priority.BULK if in_bulk else Priority.FRESH
     queue.enqueue(KIND, document.id, priority, {"afresh": afresh})
+
+
+def is_waiting(doc_id: int) -> bool:
+    return Job.get_or_none(doc_id=doc_id, kind=KIND, state="pending") is not None
+
+
+def resume(doc_id: int, priority: int, *, afresh: bool, here: bool) -> None:
+    """Carry on with what an agent was handed. With `here`, none is offered it again."""
+    queue.enqueue(KIND, doc_id, Priority(priority), {"afresh": afresh, "here": here})
 
 
 @access.requires(Scope.DOCUMENTS_WRITE)

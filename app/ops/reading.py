@@ -1,8 +1,10 @@
 """The job that reads a stored document, and keeps what the reader found."""
 
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from peewee import chunked
 
@@ -15,6 +17,7 @@ from app.ops import (
     changes,
     facts,
     files,
+    handovers,
     learning_queue,
     passwords,
     reactions,
@@ -24,7 +27,7 @@ from app.ops import (
 from app.ops.changes import Source
 from app.ops.jobs import Work
 from app.reader import results
-from app.reader.reading import Order, Reading, read_file
+from app.reader.reading import Order, Reading, pages_to_scan, read_file, survey_file
 from app.reader.results import LockedError, UnreadableError
 from app.reader.turning import Turn
 from app.store import audit, blobs, queue, unused_blobs
@@ -38,44 +41,44 @@ _DERIVED_FILES = {
 }
 
 
+class Outcome(NamedTuple):
+    """A reading, with all the slow work done that keeping it needs."""
+
+    doc_id: int
+    found: Reading
+    notes: list[str]
+    codes: barcodes.Codes
+    stated: facts.Findings
+    is_stack: bool
+    derived: dict[str, blobs.Staged]
+
+
 @access.public
 def read(work: Work) -> None:
     document = Document.get_or_none(id=work.doc_id)
     if document is None:
         return
+    handovers.call_off(document.id)
     # A disk that is away is no fault of the file: fail here, and so be retried.
     files.readable_path(document).stat()
     with tempfile.TemporaryDirectory(prefix="read-") as name:
-        workdir = Path(name)
         try:
-            found = _read_unlocking(document, work, workdir)
+            found = _read_unlocking(document, work, Path(name))
         except UnreadableError as error:
             _close(
                 document.id, "locked" if isinstance(error, LockedError) else "failed", str(error)
             )
             return
-        notes = found.notes + attachments.unpack(document, found.attachments, workdir)
-        if not found.text and not notes:
-            notes.append("No text was found.")
-        codes = [page.barcodes for page in found.pages] if settings.current().use_barcodes else []
-        stated = facts.gather(document, found)
-        is_stack = barcodes.is_stack(document, codes)
-        with ExitStack() as staging:
-            derived = _stage_derived(workdir, staging)
-            with write():
-                if not (document := _keep(document.id, found, derived)):
-                    return
-                facts.fill_in(document, stated)
-                if not is_stack:
-                    notes.append(barcodes.take_number(document, codes))
-                    is_asked = learning_queue.schedule(document, work.priority)
-                    _close(document.id, "ready", *notes, awaits_model=is_asked)
-                    return
+        if found is None:
+            return
+        with prepared(document, found, Path(name)) as outcome, write():
+            if keep(outcome, work.priority):
+                return
     try:
-        barcodes.split_stack(document, codes)
+        barcodes.split_stack(Document.get_by_id(document.id), outcome.codes)
     except ConflictError as error:
-        notes.append(f"It could not be split at its separator sheets. {error.message}")
-    _close(document.id, "ready", *notes)
+        outcome.notes.append(f"It could not be split at its separator sheets. {error.message}")
+    _close(document.id, "ready", *outcome.notes)
 
 
 @access.public
@@ -84,27 +87,59 @@ def give_up(work: Work, error: str) -> None:
     _close(work.doc_id, "failed", f"Reading failed {queue.MAX_ATTEMPTS} times. {error}")
 
 
-def _read_unlocking(document: Document, work: Work, workdir: Path) -> Reading:
-    try:
-        return read_file(readers.background, _order(document, work, workdir), work.report_progress)
-    except LockedError:
-        if document.decrypted_blob or not passwords.unlock_with_remembered(document):
-            raise
-    return _read_unlocking(document, work, workdir)
-
-
-def _order(document: Document, work: Work, workdir: Path) -> Order:
+def order_for(document: Document, workdir: Path, priority: int, *, afresh: bool = False) -> Order:
     scanned = DocumentPage.select().where(DocumentPage.document_id == document.id)
     return Order(
         files.readable_path(document),
         document.mime_type,
         workdir,
         settings.current().ocr_languages,
-        work.priority,
+        priority,
         keep_orientation=bool(document.made_by),
         known={page.number - 1: page.ocr for page in scanned if page.ocr},
-        afresh=work.payload["afresh"],
+        afresh=afresh,
     )
+
+
+@contextmanager
+def prepared(document: Document, found: Reading, workdir: Path) -> Iterator[Outcome]:
+    notes = found.notes + attachments.unpack(document, found.attachments, workdir)
+    if not found.text and not notes:
+        notes.append("No text was found.")
+    codes = [page.barcodes for page in found.pages] if settings.current().use_barcodes else []
+    stated = facts.gather(document, found)
+    is_stack = barcodes.is_stack(document, codes)
+    with ExitStack() as staging:
+        derived = _stage_derived(workdir, staging)
+        yield Outcome(document.id, found, notes, codes, stated, is_stack, derived)
+
+
+def keep(outcome: Outcome, priority: int) -> bool:
+    """Within the caller's transaction. False for a stack, which has yet to be split."""
+    if not (document := _keep(outcome.doc_id, outcome.found, outcome.derived)):
+        return True
+    facts.fill_in(document, outcome.stated)
+    if outcome.is_stack:
+        return False
+    note = barcodes.take_number(document, outcome.codes)
+    is_asked = learning_queue.schedule(document, priority)
+    _close(document.id, "ready", *outcome.notes, note, awaits_model=is_asked)
+    return True
+
+
+def _read_unlocking(document: Document, work: Work, workdir: Path) -> Reading | None:
+    """None if an agent is to read it."""
+    order = order_for(document, workdir, work.priority, afresh=work.payload["afresh"])
+    try:
+        survey = survey_file(readers.background, order)
+    except LockedError:
+        if document.decrypted_blob or not passwords.unlock_with_remembered(document):
+            raise
+        return _read_unlocking(document, work, workdir)
+    for_agents = [] if work.payload.get("here") else pages_to_scan(order, survey)
+    if handovers.offer(document.id, for_agents, work.priority, afresh=order.afresh):
+        return None
+    return read_file(readers.background, order, work.report_progress, survey)
 
 
 def _stage_derived(workdir: Path, staging: ExitStack) -> dict[str, blobs.Staged]:
@@ -139,6 +174,7 @@ def _replace_pages(doc_id: int, found: Reading) -> None:
     DocumentPage.delete().where(DocumentPage.document_id == doc_id).execute()
     rows = (
         {"document_id": doc_id, "number": n, "width": p.width, "height": p.height, "ocr": p.ocr}
+        | {"doubtful": p.doubtful}
         | (p.turn or Turn())._asdict()
         for n, p in enumerate(found.pages, 1)
     )

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from typing import Any
 
 from app.reader import progress
+from app.reader.ocr import devices
 from app.reader.results import LockedError, UnreadableError
 from app.reader.steps import STEPS
 
@@ -16,15 +17,17 @@ _MEMORY_BYTES = 1024**3
 _NICENESS = 10
 
 
-def _confine() -> None:
-    if sys.platform == "win32":
+def _confine(*, limit_memory: bool) -> None:
+    try:
+        import resource
+    except ImportError:  # Windows
         return
-    import resource
 
     os.nice(_NICENESS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError):  # The limit that we inherited is already lower.
-        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    if limit_memory:
+        with suppress(ValueError):  # The limit that we inherited is already lower.
+            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
 
 
 def _answer(step: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -42,7 +45,8 @@ def _answer(step: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
-    _confine()
+    devices.use_gpu = "--gpu" in sys.argv
+    _confine(limit_memory=not devices.use_gpu)  # CUDA maps far more than it uses.
     # Replies get a descriptor of their own, so that nothing a library prints can garble them.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

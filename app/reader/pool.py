@@ -18,9 +18,10 @@ class PoolClosedError(Exception):
 
 
 class ReaderPool:
-    def __init__(self, size: int, page_seconds: int) -> None:
+    def __init__(self, size: int, page_seconds: int, *, gpu: bool = False) -> None:
         self.size = size
-        self._page_seconds = page_seconds
+        self.page_seconds = page_seconds
+        self._gpu = gpu
         self._changed = threading.Condition()
         self._waiting: list[tuple[Rank, int]] = []
         self._arrivals = itertools.count()
@@ -52,7 +53,7 @@ class ReaderPool:
     def _run_once(self, step: str, rank: Rank, arguments: dict[str, Any]) -> Any:
         with self._reader(rank) as process:
             try:
-                return process.call(step, arguments, self._page_seconds)
+                return process.call(step, arguments, self.page_seconds)
             except ReaderCrashedError:
                 if self._closed:
                     raise PoolClosedError from None
@@ -71,7 +72,7 @@ class ReaderPool:
             heapq.heappop(self._waiting)
             self._changed.notify_all()
             self._idle = [entry for entry in self._idle if entry[1].alive]
-            process = self._idle.pop()[1] if self._idle else ReaderProcess()
+            process = self._idle.pop()[1] if self._idle else ReaderProcess(gpu=self._gpu)
             self._busy.add(process)
         try:
             yield process

@@ -26,15 +26,16 @@ class ReaderCrashedError(UnreadableError):
 
 
 class ReaderProcess:
-    def __init__(self) -> None:
+    def __init__(self, *, gpu: bool = False) -> None:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("SANDOOK_")}
         self._process = subprocess.Popen(
-            COMMAND,
+            [*COMMAND, "--gpu"] if gpu else COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # Native libraries chatter there, quoting the document.
             env=inherited | _ONE_THREAD_AND_OFFLINE,
             start_new_session=True,  # Ctrl-C is for the parent, which then stops us in order.
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, name="reader-pipe", daemon=True).start()

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from app.reader import stored_ocr
+from app.reader import second_look, stored_ocr
 from app.reader.pool import ReaderPool
 from app.reader.results import SEARCHABLE, Attachment, Facts, Page, Scan, Survey, UnreadableError
 from app.reader.text import MAX_CHARACTERS, PAGE_BREAK, from_lines, merged, tidy
@@ -33,6 +33,7 @@ class Order:
     # that fails.
     known: Mapping[int, bytes] = field(default_factory=dict)
     afresh: bool = False
+    thorough: frozenset[int] = frozenset()  # known pages to read again, keeping the better result
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class ReadPage:
     turn: Turn | None = None  # None without OCR
     ocr: bytes | None = None  # packed, so that a long scan stays small in memory
     problem: str = ""
+    doubtful: bool = False  # due for a second look
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,24 @@ class Reading:
     notes: list[str]  # what was left unread, and why
 
 
-def read_file(pool: ReaderPool, order: Order, on_progress: Callable[[int, int], None]) -> Reading:
+def survey_file(pool: ReaderPool, order: Order) -> Survey:
+    found = run_step(pool, order, "survey", 0, workdir=order.workdir, languages=order.languages)
+    return _SURVEY.validate_python(found)
+
+
+def pages_to_scan(order: Order, survey: Survey) -> list[int]:
+    needy = (index for index, page in enumerate(survey.pages) if page.needs_ocr)
+    return [index for index in needy if order.afresh or index not in order.known]
+
+
+def read_file(
+    pool: ReaderPool,
+    order: Order,
+    on_progress: Callable[[int, int], None],
+    survey: Survey | None = None,
+) -> Reading:
     """Raises UnreadableError if nothing could be read."""
-    surveyed = _run(pool, order, "survey", 0, workdir=order.workdir, languages=order.languages)
-    survey = _SURVEY.validate_python(surveyed)
+    survey = survey or survey_file(pool, order)
     pages = []
     # One more than there are readers, so that the next page is always in the queue.
     with ThreadPoolExecutor(pool.size + 1, "page") as threads:
@@ -69,14 +85,19 @@ def read_file(pool: ReaderPool, order: Order, on_progress: Callable[[int, int], 
     if pages and all(page.problem and not page.text for page in pages):
         raise UnreadableError(pages[0].problem)
 
+    found = join_up(survey, pages)
+    if pages and survey.pages[0].needs_ocr:
+        _derive(pool, order, "thumbnail", turn=pages[0].turn or Turn())
+    if any(page.ocr for page in pages) and not _write_searchable(pool, order, pages):
+        found.notes.append("The searchable copy could not be made.")
+    return found
+
+
+def join_up(survey: Survey, pages: list[ReadPage]) -> Reading:
     text = PAGE_BREAK.join(tidy(page.text) for page in pages) or tidy(survey.text)
     notes = [survey.note, _describe_problems(pages)]
     if len(text) > MAX_CHARACTERS:
         notes.append(f"Only the first {MAX_CHARACTERS:,} characters are kept for search.")
-    if pages and survey.pages[0].needs_ocr:
-        _derive(pool, order, "thumbnail", turn=pages[0].turn or Turn())
-    if any(page.ocr for page in pages) and not _write_searchable(pool, order, pages):
-        notes.append("The searchable copy could not be made.")
     return Reading(
         text[:MAX_CHARACTERS] if text.strip() else "",
         pages,
@@ -86,34 +107,40 @@ def read_file(pool: ReaderPool, order: Order, on_progress: Callable[[int, int], 
     )
 
 
-def _run(pool: ReaderPool, order: Order, step: str, place: int, **arguments: Any) -> Any:
+def page_from(order: Order, page: Page, scan: Scan | None) -> ReadPage:
+    if scan is None:
+        return ReadPage(page.width, page.height, page.text, page.barcodes)
+    text = merged(from_lines(scan.ocr.lines), page.text)
+    turn = turn_for(scan.ocr, page.width, page.height, keep_orientation=order.keep_orientation)
+    packed, doubtful = stored_ocr.pack(scan), second_look.is_due(scan)
+    return ReadPage(page.width, page.height, text, scan.barcodes, turn, packed, doubtful=doubtful)
+
+
+def run_step(pool: ReaderPool, order: Order, step: str, place: int, **arguments: Any) -> Any:
     return pool.run(step, (order.priority, place), path=order.path, mime=order.mime, **arguments)
 
 
 def _read_page(pool: ReaderPool, order: Order, index: int, page: Page) -> ReadPage:
-    if not page.needs_ocr:
-        return ReadPage(page.width, page.height, page.text, page.barcodes)
     try:
-        scan = _scan(pool, order, index)
+        return page_from(order, page, _scan(pool, order, index) if page.needs_ocr else None)
     except UnreadableError as error:
         return ReadPage(page.width, page.height, page.text, [], problem=str(error))
-    text = from_lines(scan.ocr.lines)
-    turn = turn_for(scan.ocr, page.width, page.height, keep_orientation=order.keep_orientation)
-    return ReadPage(
-        page.width, page.height, merged(text, page.text), scan.barcodes, turn, stored_ocr.pack(scan)
-    )
 
 
 def _scan(pool: ReaderPool, order: Order, index: int) -> Scan:
-    if order.afresh or index not in order.known:
-        try:
-            # Ranked by page number, a short document overtakes the rest of a long one.
-            raw = _run(pool, order, "scan", index, index=index, languages=order.languages)
-            return _SCAN.validate_python(raw)
-        except UnreadableError:
-            if index not in order.known:
-                raise
-    return stored_ocr.unpack(order.known[index])
+    earlier = stored_ocr.unpack(order.known[index]) if index in order.known else None
+    how = {"thorough": True} if index in order.thorough else {}
+    if earlier and not (order.afresh or how):
+        return earlier
+    try:
+        # Ranked by page number, a short document overtakes the rest of a long one.
+        raw = run_step(pool, order, "scan", index, index=index, languages=order.languages, **how)
+    except UnreadableError:
+        if earlier is None:
+            raise
+        return earlier
+    scan = _SCAN.validate_python(raw)
+    return second_look.better(earlier, scan) if earlier and how else scan
 
 
 def _write_searchable(pool: ReaderPool, order: Order, pages: list[ReadPage]) -> bool:
@@ -129,7 +156,7 @@ def _write_searchable(pool: ReaderPool, order: Order, pages: list[ReadPage]) -> 
 def _derive(pool: ReaderPool, order: Order, step: str, **arguments: Any) -> bool:
     """A derived file that fails never fails the document."""
     try:
-        _run(pool, order, step, -1, workdir=order.workdir, **arguments)
+        run_step(pool, order, step, -1, workdir=order.workdir, **arguments)
     except UnreadableError as error:
         log.warning("derived file failed", extra={"step": step, "reason": str(error)})
         return False

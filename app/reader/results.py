@@ -35,6 +35,7 @@ class Scan:
 
     ocr: OcrPage
     barcodes: list[str]
+    reread: bool = False  # whether it has had its thorough second look
 
 
 @dataclass

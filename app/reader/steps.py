@@ -52,13 +52,36 @@ def survey(path: str, mime: str, workdir: str, languages: Sequence[str] = ()) ->
 
 
 @_step
-def scan(path: str, mime: str, index: int, languages: list[str]) -> Scan:
-    from app.reader.ocr.cascade import read_image
+def scan(path: str, mime: str, index: int, languages: list[str], thorough: bool = False) -> Scan:
+    from app.reader.ocr.cascade import read_image, read_thoroughly
     from app.reader.pages import barcodes
 
     with _open(path, mime) as file:
         image = file.scan(index)
-    return Scan(read_image(image, languages), barcodes.read(image))
+    read = read_thoroughly if thorough else read_image
+    return Scan(read(image, languages), barcodes.read(image))
+
+
+@_step
+def provider() -> str:
+    from app.reader.ocr.networks import working_provider
+
+    return working_provider()
+
+
+@_step
+def open_result(bundle: str, workdir: str, indexes: list[int]) -> None:
+    from app.reader.bundle import unpack
+
+    unpack(Path(bundle), Path(workdir), indexes)
+
+
+@_step
+def vet_derived(path: str, mime: str, workdir: str, sizes: list[tuple[float, float]]) -> None:
+    from app.reader.pages import vetting
+
+    vetting.redraw_thumbnail(Path(workdir, THUMBNAIL), _THUMBNAIL_SIZE)
+    vetting.check_searchable(Path(path), mime, Path(workdir), sizes)
 
 
 @_step

@@ -14,6 +14,8 @@ def pack(scan: Scan) -> bytes:
         for line in scan.ocr.lines
     ]
     fields = vars(scan.ocr) | {"lines": lines, "barcodes": scan.barcodes}
+    if scan.reread:
+        fields["reread"] = True
     return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())
 
 
@@ -21,7 +23,7 @@ def unpack(packed: bytes) -> Scan:
     fields = json.loads(zlib.decompress(packed))
     lines = [[Word(*word) for word in line] for line in fields["lines"]]
     ocr = OcrPage(lines, fields["rotation"], fields["skew"], fields["confidence"])
-    return Scan(ocr, fields["barcodes"])
+    return Scan(ocr, fields["barcodes"], "reread" in fields)
 
 
 def scratch_file(workdir: Path, index: int) -> Path:

@@ -21,7 +21,7 @@ def page() -> str:
 @blueprint.post("")
 def save() -> ResponseReturnValue:
     try:
-        save_typed(use_barcodes="use_barcodes" in request.form)
+        save_typed(**{name: name in request.form for name in ("use_barcodes", "reread_poor_pages")})
     except (InvalidError, ConflictError) as error:
         return forms.retry("admin/settings.html", error, **context())
     flash("Saved.")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.reader.ocr import detect, layout, orientation, other_scripts, recognise, spelling
+from app.reader.ocr import detect, layout, networks, orientation, other_scripts, recognise, spelling
 from app.reader.ocr.pace import Pace
 from app.reader.ocr.strips import Pixels, Reading, Strip, Token
 from app.reader.words import OcrPage, Word
@@ -38,6 +38,11 @@ def read_image(image: Image.Image, languages: Sequence[str]) -> OcrPage:
     confidence = sum(reading.confidence * reading.letters for reading in readings) / max(1, letters)
     skew = orientation.skew([r.strip for r in readings if not r.strip.is_vertical])
     return OcrPage(lines, rotation, skew, confidence)
+
+
+def read_thoroughly(image: Image.Image, languages: Sequence[str]) -> OcrPage:
+    with networks.full_precision():
+        return read_image(image, languages)
 
 
 def _legibility(page: Pixels, codes: tuple[str, ...], strip: Strip) -> float:

@@ -5,6 +5,8 @@ import functools
 import hashlib
 import importlib.util
 import tempfile
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,18 +14,43 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from app.reader.ocr import devices
 from app.reader.ocr.strips import Pixels
 
 Scorer = Literal["common_letters", "all_letters"]
-Name = Literal["detector", "recogniser"] | Scorer
+Network = Literal["detector", "recogniser"]
+Name = Network | Scorer | Literal["float_detector", "float_recogniser"]
 Output = NDArray[np.float32]
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_is_precise = ContextVar("is_precise", default=False)
 
 
-def run(name: Literal["detector", "recogniser"], pixels: Pixels) -> Output:
-    (batch,) = _session(name).run(None, {"x": np.ascontiguousarray(pixels)[None, None]})
+def run(name: Network, pixels: Pixels) -> Output:
+    given = np.ascontiguousarray(pixels)[None, None]
+    if devices.use_gpu or _is_precise.get():  # The integer operators are for CPUs alone.
+        (batch,) = _session(f"float_{name}").run(None, {"x": given.astype(np.float32) / 127.5 - 1})
+    else:
+        (batch,) = _session(name).run(None, {"x": given})
     return np.asarray(batch[0])
+
+
+@contextlib.contextmanager
+def full_precision() -> Iterator[None]:
+    before = _is_precise.set(True)
+    try:
+        yield
+    finally:
+        _is_precise.reset(before)
+
+
+def working_provider() -> str:
+    """Found by trying: onnxruntime offers providers whose driver or libraries are missing."""
+    if devices.providers() == [devices.CPU]:
+        return devices.CPU
+    for name in ("detector", "recogniser"):
+        run(name, np.full((32, 64), 255, np.uint8))
+    return str(_session("float_recogniser").get_providers()[0])
 
 
 def score(name: Scorer, features: Output) -> Output:
@@ -44,11 +71,12 @@ def _session(name: Name) -> Any:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it plans per input shape, and no two inputs are alike
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model(name), options, ["CPUExecutionProvider"])
+    providers = devices.providers() if name.startswith("float_") else [devices.CPU]
+    return onnxruntime.InferenceSession(model(name), options, providers)
 
 
 def model(name: Name) -> bytes:
-    """The network's integer form, from the cache if it is there and whole."""
+    """The rewritten network, from the cache if it is there and whole."""
     source = _published(name)
     path = Path(platformdirs.user_cache_dir("sandook"), "ocr", f"{name}-{_recipe(source)}.bin")
     with contextlib.suppress(OSError):
@@ -69,7 +97,7 @@ def _published(name: Name) -> Path:
     package = importlib.util.find_spec("rapidocr")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("rapidocr, which holds the OCR models, is not installed")
-    kind = "det" if name == "detector" else "rec"
+    kind = "det" if name.endswith("detector") else "rec"
     return Path(package.origin).parent / "models" / f"PP-OCRv6_{kind}_small.onnx"
 
 

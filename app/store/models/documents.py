@@ -77,10 +77,22 @@ class DocumentPage(Row):
     rotation = IntegerField(default=0)
     skew = FloatField(default=0.0)
     ocr = BlobField(null=True)
+    doubtful = BooleanField(default=False)
 
     class Meta:
         table_name = "document_pages"
         primary_key = CompositeKey("document_id", "number")
+
+
+class Handover(Row):
+    task_id = IntegerField(primary_key=True)
+    document_id = IntegerField()
+    pages = JsonField()
+    afresh = BooleanField()
+    thorough = BooleanField()
+
+    class Meta:
+        table_name = "handovers"
 
 
 class DocumentChange(Row):

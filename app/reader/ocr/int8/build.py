@@ -25,10 +25,16 @@ def detector(path: Path) -> bytes:
 
 def recogniser(path: Path) -> bytes:
     """A line's pixels in; for every eight columns, the features that letters are scored from."""
-    graph = load(path)
-    _accept_any_height(graph)
-    del graph.steps[-_SCORING_STEPS:]
-    return _integer_model(graph, samples.lines())
+    return _integer_model(_without_scoring(path), samples.lines())
+
+
+def float_detector(path: Path) -> bytes:
+    """Like the integer form, but its pixels run from -1 to 1."""
+    return load(path).serialise(onnx.TensorProto.FLOAT, _PICTURE)
+
+
+def float_recogniser(path: Path) -> bytes:
+    return _without_scoring(path).serialise(onnx.TensorProto.FLOAT, _PICTURE)
 
 
 def common_letters(path: Path) -> bytes:
@@ -52,6 +58,13 @@ def _scorer(path: Path, is_wanted: Callable[[str], bool]) -> bytes:
     graph.steps = [Step("Gemm", [INPUT, weights, bias], "scores")]
     graph.metadata = {"letters": "\n".join(letters[index] for index in wanted)}
     return graph.serialise(onnx.TensorProto.FLOAT, ("frames", "features"))
+
+
+def _without_scoring(path: Path) -> Graph:
+    graph = load(path)
+    _accept_any_height(graph)
+    del graph.steps[-_SCORING_STEPS:]
+    return graph
 
 
 def _accept_any_height(graph: Graph) -> None:

@@ -1,0 +1,42 @@
+"""Starting an OCR agent's readers: on the GPU if one works, and otherwise on the CPUs."""
+
+import logging
+from contextlib import closing
+from importlib import metadata
+
+from app.reader.capacity import reader_count
+from app.reader.pool import ReaderPool
+from app.reader.results import UnreadableError
+
+log = logging.getLogger(__name__)
+
+_STARTING_SECONDS = 180
+_MOST_ON_A_GPU = 4  # Each has the networks in the card's memory.
+_GPUS = {
+    "CUDAExecutionProvider": "CUDA",
+    "DmlExecutionProvider": "DirectML",
+    "CoreMLExecutionProvider": "Core ML",
+}
+
+
+def readers(count: int | None, *, allow_gpu: bool) -> ReaderPool:
+    gpu = _working_gpu() if allow_gpu else None
+    count = count or (min(reader_count(), _MOST_ON_A_GPU) if gpu else reader_count())
+    where = f"the GPU, through {gpu}" if gpu else "the CPU"
+    log.info("Reading on %s, %s at a time.", where, "1 page" if count == 1 else f"{count} pages")
+    return ReaderPool(count, _STARTING_SECONDS, gpu=bool(gpu))
+
+
+def _working_gpu() -> str | None:
+    with closing(ReaderPool(1, _STARTING_SECONDS, gpu=True)) as trial:
+        try:
+            gpu = _GPUS.get(trial.run("provider"))
+        except UnreadableError as error:
+            log.warning("The GPU failed its trial. %s", error)
+            return None
+    if not gpu and any(metadata.distributions(name="onnxruntime-gpu")):
+        log.warning(
+            "onnxruntime-gpu is installed but not at work. Check NVIDIA's driver. If plain "
+            "onnxruntime overwrote it, run: pip install --force-reinstall --no-deps onnxruntime-gpu"
+        )
+    return gpu

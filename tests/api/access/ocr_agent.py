@@ -1,0 +1,5 @@
+from app.ops import leases
+
+
+def prepare(actors):
+    leases.create("agent:ocr", 2, id=9100)
