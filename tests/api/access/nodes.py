@@ -8,14 +8,14 @@ from app.store.db import db
 
 
 def prepare(actors):
-    """Nodes 9101 and 9103 are about no document, and 9102 is about the member's secret one."""
+    """Nodes 70001 and 70003 are about no document, and 70002 is about the member's secret one."""
     agent_keys.create(actors.admin, NewAgent(name="Spare"))
     node_types.create_node_type(actors.admin, NewNodeType(name="x"))
     node_types.create_link_type(actors.admin, NewLinkType(name="x"))
-    db.execute_sql("UPDATE sqlite_sequence SET seq = 9100 WHERE name = 'jobs'")
+    db.execute_sql("UPDATE sqlite_sequence SET seq = 70000 WHERE name = 'jobs'")
     for_all = NewNode(title="For all", is_template=True)
     for form in (for_all, NewNode(title="xyzzy", doc_id=2), for_all):
         nodes.create(actors.member, form)
-    node_links.create(actors.member, 9101, NewNodeLink(type="verifies", target_id=9103))
-    node_links.create(actors.member, 9102, NewNodeLink(type="verifies", target_id=9101))
-    node_comments.add(actors.member, 9102, NewComment(body="xyzzy"))
+    node_links.create(actors.member, 70001, NewNodeLink(type="verifies", target_id=70003))
+    node_links.create(actors.member, 70002, NewNodeLink(type="verifies", target_id=70001))
+    node_comments.add(actors.member, 70002, NewComment(body="xyzzy"))
