@@ -91,7 +91,7 @@ def test_bills_file_themselves_and_say_why_while_a_new_kind_waits(cast, teach, r
     assert filing(cast.member, letter.id) == (INBOX, None, [])
     assert [sender.name for sender in doc.correspondents] == ["Northwind"]
     found = api().get(f"/api/documents/{doc.id}/suggestions").json
-    assert {key: [entry["name"] for entry in found[key]] for key in found} == {
+    assert {key: [entry["name"] for entry in found[key]] for key in found} == NONE | {
         "jd_category": ["Utilities"],
         "document_type": ["Bill"],
         "correspondent": ["Northwind"],
