@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from app.reader.results import Scan
 
-_SURE_ENOUGH = 0.95
+_SURE_ENOUGH = 0.97
+_CHANCE = 0.02  # Two equally good readings of a page differ by this share.
 
 
 def is_due(scan: Scan) -> bool:
@@ -12,11 +13,12 @@ def is_due(scan: Scan) -> bool:
 
 
 def better(first: Scan, second: Scan) -> Scan:
-    """A reading must not win by leaving out what is hard, nor by adding smudges."""
-    is_surer = second.ocr.confidence > first.ocr.confidence
-    wins = is_surer and _sure_letters(second) > _sure_letters(first)
+    """The thorough one, unless it is less sure of its letters or has left some out."""
+    least = 1 - _CHANCE
+    is_as_sure = second.ocr.confidence >= least * first.ocr.confidence
+    wins = is_as_sure and _letters(second) >= least * _letters(first)
     return replace(first, ocr=second.ocr if wins else first.ocr, reread=True)
 
 
-def _sure_letters(scan: Scan) -> float:
-    return scan.ocr.confidence * sum(len(word.text) for line in scan.ocr.lines for word in line)
+def _letters(scan: Scan) -> int:
+    return sum(len(word.text) for line in scan.ocr.lines for word in line)

@@ -53,13 +53,12 @@ def survey(path: str, mime: str, workdir: str, languages: Sequence[str] = ()) ->
 
 @_step
 def scan(path: str, mime: str, index: int, languages: list[str], thorough: bool = False) -> Scan:
-    from app.reader.ocr.cascade import read_image, read_thoroughly
+    from app.reader.ocr.cascade import read_image
     from app.reader.pages import barcodes
 
     with _open(path, mime) as file:
         image = file.scan(index)
-    read = read_thoroughly if thorough else read_image
-    return Scan(read(image, languages), barcodes.read(image))
+    return Scan(read_image(image, languages, thorough=thorough), barcodes.read(image))
 
 
 @_step

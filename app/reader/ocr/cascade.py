@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.reader.ocr import detect, layout, networks, orientation, other_scripts, recognise, spelling
+from app.reader.ocr import detect, layout, orientation, other_scripts, recognise, spelling
 from app.reader.ocr.pace import Pace
 from app.reader.ocr.strips import Pixels, Reading, Strip, Token
 from app.reader.words import OcrPage, Word
@@ -19,7 +19,7 @@ NOISE = 0.6  # a strip read with less confidence is a barcode, a rule or a smudg
 _CLOCKWISE = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-def read_image(image: Image.Image, languages: Sequence[str]) -> OcrPage:
+def read_image(image: Image.Image, languages: Sequence[str], *, thorough: bool = False) -> OcrPage:
     """The words in an 8-bit grey or RGB picture. `languages` are Tesseract's codes."""
     page = np.asarray(image if image.mode == "L" else image.convert("L"))
     codes = other_scripts.tesseract_languages(languages)
@@ -29,7 +29,8 @@ def read_image(image: Image.Image, languages: Sequence[str]) -> OcrPage:
         page = np.asarray(cv2.rotate(page, _CLOCKWISE[rotation]))
         strips = detect.find_strips(page)
 
-    readings = _read_strips(page, strips, codes, spelling.for_languages(tuple(languages)))
+    spelt = spelling.for_languages(tuple(languages))
+    readings = _read_strips(page, strips, codes, spelt, thorough)
     lines = [
         [_word(page, reading.strip, token) for reading in line for token in reading.tokens]
         for line in layout.arrange(readings)
@@ -38,11 +39,6 @@ def read_image(image: Image.Image, languages: Sequence[str]) -> OcrPage:
     confidence = sum(reading.confidence * reading.letters for reading in readings) / max(1, letters)
     skew = orientation.skew([r.strip for r in readings if not r.strip.is_vertical])
     return OcrPage(lines, rotation, skew, confidence)
-
-
-def read_thoroughly(image: Image.Image, languages: Sequence[str]) -> OcrPage:
-    with networks.full_precision():
-        return read_image(image, languages)
 
 
 def _legibility(page: Pixels, codes: tuple[str, ...], strip: Strip) -> float:
@@ -54,7 +50,11 @@ def _legibility(page: Pixels, codes: tuple[str, ...], strip: Strip) -> float:
 
 
 def _read_strips(
-    page: Pixels, strips: list[Strip], codes: tuple[str, ...], spelt: spelling.Spelling
+    page: Pixels,
+    strips: list[Strip],
+    codes: tuple[str, ...],
+    spelt: spelling.Spelling,
+    thorough: bool,
 ) -> list[Reading]:
     strips = [_right_way_round(page, codes, strip).raised(HEADROOM) for strip in strips]
     theirs = [
@@ -63,7 +63,7 @@ def _read_strips(
     readings, pace = [], Pace()
     for reading, stands in zip(theirs, other_scripts.claimed(theirs), strict=True):
         if not stands:
-            reading = recognise.read(page, reading.strip, spelt, pace)
+            reading = recognise.read(page, reading.strip, spelt, pace, thorough=thorough)
         if stands or reading.confidence >= NOISE:
             readings.append(reading)
     return readings

@@ -5,8 +5,6 @@ import functools
 import hashlib
 import importlib.util
 import tempfile
-from collections.abc import Iterator
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,25 +21,15 @@ Name = Network | Scorer | Literal["float_detector", "float_recogniser"]
 Output = NDArray[np.float32]
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
-_is_precise = ContextVar("is_precise", default=False)
 
 
 def run(name: Network, pixels: Pixels) -> Output:
     given = np.ascontiguousarray(pixels)[None, None]
-    if devices.use_gpu or _is_precise.get():  # The integer operators are for CPUs alone.
+    if devices.use_gpu:  # The integer operators are for CPUs alone.
         (batch,) = _session(f"float_{name}").run(None, {"x": given.astype(np.float32) / 127.5 - 1})
     else:
         (batch,) = _session(name).run(None, {"x": given})
     return np.asarray(batch[0])
-
-
-@contextlib.contextmanager
-def full_precision() -> Iterator[None]:
-    before = _is_precise.set(True)
-    try:
-        yield
-    finally:
-        _is_precise.reset(before)
 
 
 def working_provider() -> str:

@@ -26,14 +26,13 @@ class Piece:
         self._odds = texts(frames[start:end])
         self.text, self.is_doubtful = self._choose()
 
-    def add_look(self, frames: list[Frame]) -> None:
+    def add_look(self, frames: list[Frame], weight: float = CLOSE_WEIGHT) -> None:
         first, second = self._odds, texts(frames)
         self._odds = {
-            text: first.get(text, UNSEEN) ** (1 - CLOSE_WEIGHT)
-            * second.get(text, UNSEEN) ** CLOSE_WEIGHT
+            text: first.get(text, UNSEEN) ** (1 - weight) * second.get(text, UNSEEN) ** weight
             for text in first | second
         }
-        self.confidence = (self.confidence + certainty(frames)) / 2
+        self.confidence += (certainty(frames) - self.confidence) * min(weight, 0.5)
         self.text, self.is_doubtful = self._choose()
 
     def _choose(self) -> tuple[str, bool]:

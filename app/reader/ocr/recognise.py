@@ -11,7 +11,7 @@ from app.reader.ocr.boxes import word_boxes
 from app.reader.ocr.frames import FRAME_WIDTH, Frame, best, certainty, look, texts
 from app.reader.ocr.ink import clean
 from app.reader.ocr.pace import Pace, bore_skimming
-from app.reader.ocr.pieces import Piece, split
+from app.reader.ocr.pieces import CLOSE_WEIGHT, Piece, split
 from app.reader.ocr.spelling import Spelling
 from app.reader.ocr.strips import Pixels, Reading, Strip, Token
 
@@ -24,6 +24,8 @@ CLOSE_FRAMES_PER_LETTER = 2.3
 CLOSE_CROP = 0.95  # of the strip's height; a different framing makes different mistakes
 CLOSE_CONTEXT = 3  # frames on either side of a doubtful word
 SKIM_HEIGHT = 24  # enough for plain prose, where the network knows what to expect
+# The height in pixels, and the framing, of each further look of a thorough reading.
+THOROUGH_LOOKS = ((48, 1.0), (40, 1.15), (48, 0.9), (32, 1.0), (48, 1.25))
 
 # No spelling betrays a digit that was squeezed out, and Chinese has too many strokes.
 _UNSAFE_TO_SKIM = re.compile(r"[\d\u2e80-\uffff]")
@@ -50,8 +52,10 @@ def legibility(page: Pixels, strip: Strip) -> float:
     return certainty(look(_cut(page, strip, QUICK_HEIGHT, QUICK_STRETCH)))
 
 
-def read(page: Pixels, strip: Strip, spelling: Spelling, pace: Pace) -> Reading:
-    skimmed = _skim(page, strip, spelling, pace)
+def read(
+    page: Pixels, strip: Strip, spelling: Spelling, pace: Pace, *, thorough: bool = False
+) -> Reading:
+    skimmed = None if thorough else _skim(page, strip, spelling, pace)
     first = skimmed or _first_look(_cut(page, strip, QUICK_HEIGHT, QUICK_STRETCH), spelling)
     pixels, frames, pieces = first
     doubtful = first.doubtful
@@ -59,7 +63,12 @@ def read(page: Pixels, strip: Strip, spelling: Spelling, pace: Pace) -> Reading:
     if skimmed:
         unchecked = [p for p in pieces if not p.is_doubtful and _UNSAFE_TO_SKIM.search(p.text)]
         _look_again(page, strip, frames, unchecked, QUICK_HEIGHT)
-    _look_again(page, strip, frames, doubtful, CLOSE_HEIGHT)
+    if thorough:
+        for count, (height, framing) in enumerate(THOROUGH_LOOKS, 2):  # All count alike.
+            framed = replace(strip, height=strip.height * framing)
+            _look_again(page, framed, frames, doubtful, height, 1 / count)
+    else:
+        _look_again(page, strip, frames, doubtful, CLOSE_HEIGHT)
 
     words, spans = [], []
     for piece in pieces:
@@ -96,7 +105,12 @@ def _cut(page: Pixels, strip: Strip, height: int, stretch: float) -> Pixels:
 
 
 def _look_again(
-    page: Pixels, strip: Strip, frames: list[Frame], pieces: list[Piece], height: int
+    page: Pixels,
+    strip: Strip,
+    frames: list[Frame],
+    pieces: list[Piece],
+    height: int,
+    weight: float = CLOSE_WEIGHT,
 ) -> None:
     """Reads the pieces again, larger and side by side in one picture."""
     if not pieces:
@@ -116,7 +130,7 @@ def _look_again(
         first, last = int(needed[:start].sum()), int(needed[:end].sum()) - 1
         first = _nearest_space(again, first) if piece.start else first
         last = _nearest_space(again, last) if piece.end < len(frames) else last
-        piece.add_look(again[first : last + 1])
+        piece.add_look(again[first : last + 1], weight)
 
 
 def _nearest_space(frames: list[Frame], index: int) -> int:
