@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.reader.results import Scan
 
 _SURE_ENOUGH = 0.97
-_CHANCE = 0.02  # Two equally good readings of a page differ by this share.
+_LEAST_LETTERS = 0.98  # of the first reading's, which may count some smudges
 
 
 def is_due(scan: Scan) -> bool:
@@ -13,10 +13,9 @@ def is_due(scan: Scan) -> bool:
 
 
 def better(first: Scan, second: Scan) -> Scan:
-    """The thorough one, unless it is less sure of its letters or has left some out."""
-    least = 1 - _CHANCE
-    is_as_sure = second.ocr.confidence >= least * first.ocr.confidence
-    wins = is_as_sure and _letters(second) >= least * _letters(first)
+    """The surer one, but not if it got there by leaving out what is hard."""
+    is_surer = second.ocr.confidence > first.ocr.confidence
+    wins = is_surer and _letters(second) >= _LEAST_LETTERS * _letters(first)
     return replace(first, ocr=second.ocr if wins else first.ocr, reread=True)
 
 

@@ -22,7 +22,7 @@ def main(count):
     scores = {name: Score() for name in ("first", "thorough", "kept")}
     seconds = [0.0, 0.0]
     with tempfile.TemporaryDirectory() as folder:
-        for path in write_forms(Path(folder), count, seed=1):
+        for path in write_forms(Path(folder), count, seed=2):
             scans, took = [], []
             for thorough in (False, True):
                 start = time.process_time()

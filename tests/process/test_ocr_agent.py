@@ -35,7 +35,7 @@ def test_an_agent_reads_as_the_server_does_through_a_restart_and_lets_go_when_st
             assert "Reading on the CPU, 1 page at a time." in agent.said
             for doc_id in ids:
                 server.request("POST", f"/api/documents/{doc_id}/read-again").raise_for_status()
-            wait_until(lambda: tasks(server, ids[1], "running"))
+                wait_until(lambda doc_id=doc_id: tasks(server, doc_id, "running"))
             server.stop()
             same_port = ["sh", "-c", f'exec "$@" --port {url.rpartition(":")[2]}', "sh"]
             with Server(data, same_port, readers=1, reread_poor_pages="false") as again:
