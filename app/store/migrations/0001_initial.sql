@@ -341,6 +341,7 @@ CREATE TABLE notes (
     author_id INTEGER NOT NULL REFERENCES users,
     note TEXT NOT NULL,
     since_version_id INTEGER NOT NULL, -- of a note that came in with a merged document; else 0
+    doubtful INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL
 );
 CREATE INDEX notes_by_document ON notes (document_id);
@@ -911,3 +912,39 @@ CREATE TABLE automation_starts (
     automation_id INTEGER NOT NULL REFERENCES automations ON DELETE CASCADE,
     PRIMARY KEY (document_id, automation_id)
 ) WITHOUT ROWID;
+
+CREATE TABLE node_comments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    node_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    author TEXT NOT NULL, -- a credential, such as agent:3
+    body TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+);
+CREATE INDEX node_comments_by_node ON node_comments (node_id);
+
+-- What an agent was told, so that it is told the same when it asks again.
+CREATE TABLE idempotent_replies (
+    id INTEGER PRIMARY KEY,
+    agent_id INTEGER NOT NULL REFERENCES agents,
+    key TEXT NOT NULL,
+    request_hash TEXT NOT NULL,
+    reply BLOB NOT NULL, -- sealed, since it may hold a claim token
+    node_id INTEGER REFERENCES jobs ON DELETE CASCADE, -- it goes with what it is about
+    doc_id INTEGER REFERENCES documents ON DELETE CASCADE,
+    created_at INTEGER NOT NULL,
+    UNIQUE (agent_id, key)
+);
+CREATE INDEX idempotent_replies_by_node ON idempotent_replies (node_id);
+CREATE INDEX idempotent_replies_by_document ON idempotent_replies (doc_id);
+
+-- It was read poorly, and no OCR agent has had a second look at it yet.
+CREATE INDEX doubtful_pages ON document_pages (document_id) WHERE doubtful;
+
+-- The agent:ocr tasks that the server made and still waits for. Others can edit a task's payload.
+CREATE TABLE handovers (
+    task_id INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    document_id INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+    pages TEXT NOT NULL, -- JSON: the indexes of those to read
+    afresh INTEGER NOT NULL,
+    thorough INTEGER NOT NULL -- a second look, while the document stays ready
+);
