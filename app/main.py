@@ -2,7 +2,10 @@
 
 import argparse
 import sys
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from app import __version__
 from app.core.errors import SandookError
@@ -63,6 +66,38 @@ def _describe_agents(agent: argparse.ArgumentParser) -> None:
     classify.add_argument("--model", required=True, help="the model's name at that address")
 
 
+def _command(module: str, function: str) -> Callable[[argparse.Namespace], int]:
+    return lambda given: int(getattr(import_module(f"app.cli.{module}"), function)(given))
+
+
+def _describe_care(commands: Any, common: argparse.ArgumentParser) -> None:
+    def command(name: str, module: str, summary: str) -> Any:
+        parser = commands.add_parser(name, parents=[common], help=summary)
+        parser.set_defaults(run=_command(module, name))
+        return parser
+
+    backup = command("backup", "care", "make a backup, and verify it")
+    backup.add_argument(
+        "destination", nargs="?", type=Path, metavar="DEST", help="default: as the admin chose"
+    )
+    backup.add_argument("--anew", action="store_true", help="though earlier backups there are gone")
+    restore = command("restore", "care", "rebuild an archive from a backup")
+    restore.add_argument("source", type=Path, metavar="DEST", help="the folder that holds backups")
+    restore.add_argument("--backup", metavar="NAME", help="its name or day (default: the newest)")
+    restore.add_argument("--code", help="the recovery code (or SANDOOK_RECOVERY_CODE)")
+    check = command("check", "care", "look for damage")
+    check.add_argument("--deep", action="store_true", help="hash every file")
+    check.add_argument("--repair", action="store_true", help="check deeply, and mend from backups")
+    check.add_argument(
+        "--from", dest="source", type=Path, metavar="DEST", help="repair from this backup too"
+    )
+    command("gc", "care", "remove from the disk what is no longer needed")
+    export = command("export", "export", "write documents and their details to a folder")
+    export.add_argument("destination", type=Path, metavar="DEST")
+    export.add_argument("--owner", metavar="EMAIL", help="only this person's (default: everyone's)")
+    command("doctor", "doctor", "say how the installation stands")
+
+
 def _describe_user_actions(user: argparse.ArgumentParser) -> None:
     # Without a default, --data holds whether it stands before the action or after it.
     anywhere = argparse.ArgumentParser(add_help=False)
@@ -108,6 +143,8 @@ def _parser() -> argparse.ArgumentParser:
     user = commands.add_parser("user", parents=[common], help="add people, and let them back in")
     _describe_user_actions(user)
     user.set_defaults(run=_user)
+
+    _describe_care(commands, common)
 
     agent = commands.add_parser("agent", help="work for a server; the key is in SANDOOK_TOKEN")
     _describe_agents(agent)

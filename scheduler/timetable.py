@@ -21,13 +21,14 @@ from app.ops import (
     purging,
     readers,
 )
+from scheduler.caretaker import Caretaker
 from scheduler.pollers import Pollers
 from scheduler.runner import Runner
 
 
 @contextmanager
 def running() -> Iterator[None]:
-    runner, pollers = Runner(), Pollers()
+    runner, pollers, caretaker = Runner(), Pollers(), Caretaker()
     scheduler = BackgroundScheduler(
         timezone=UTC,
         executors={"default": ThreadPoolExecutor(2), "queue": ThreadPoolExecutor(1)},
@@ -46,6 +47,7 @@ def running() -> Iterator[None]:
     scheduler.add_job(handovers.look_after, every(2))
     scheduler.add_job(leases.bury_abandoned, every(10))
     scheduler.add_job(pollers.start_due, every(1))
+    scheduler.add_job(caretaker.start_due, every(1))
     scheduler.add_job(polling.warn_of_failures, every(10 * clock.MINUTE))
     soon = datetime.now(UTC) + timedelta(minutes=5)  # A server that restarts daily gets to these.
     for chore in (archive.sweep_spool, events.prune, purging.expire):
@@ -61,6 +63,7 @@ def running() -> Iterator[None]:
     try:
         yield
     finally:
+        caretaker.stop()
         pollers.stop()
         stop_listening()
         runner.stop()

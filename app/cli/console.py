@@ -2,10 +2,11 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from app.core import logs
 from app.core.config import load_settings
+from app.core.errors import StartupError
 from app.ops import archive
 
 
@@ -18,3 +19,10 @@ def opened_archive(data: str | None) -> Iterator[None]:
         yield
     finally:
         archive.close_archive()
+
+
+def existing_archive(data: str | None) -> AbstractContextManager[None]:
+    """A mistyped folder must not become a new, empty archive that is then found in good order."""
+    if not archive.exists(chosen := load_settings(data=data)):
+        raise StartupError(f"There is no archive in {chosen.data}. Name its folder with --data.")
+    return opened_archive(data)

@@ -12,7 +12,7 @@ from app.core.config import Settings
 from app.core.errors import StartupError
 from app.core.shapes import Shape
 from app.ops import agent_keys, categories, reactions, readers, settings
-from app.store import db, schema
+from app.store import db, durable, schema
 from app.store.folder import folder
 from app.store.search import indexing
 
@@ -37,6 +37,7 @@ def claim_for_server(chosen: Settings) -> BinaryIO:
 @access.public
 def open_archive(chosen: Settings) -> None:
     settings.use(chosen)
+    durable.stopping.clear()
     folder.open(chosen.data)
     tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(folder.spool)
     db.connect(folder.database, reactions.react, indexing.index_stale)
@@ -52,6 +53,17 @@ def close_archive() -> None:
     agent_keys.forget_requests()
     db.db.close()
     tempfile.tempdir = None
+
+
+@access.public
+def stop_long_work() -> None:
+    """A backup or a check ends soon after this. The next one takes up where it left off."""
+    durable.stopping.set()
+
+
+@access.public
+def exists(chosen: Settings) -> bool:
+    return folder.holds_archive(chosen.data)
 
 
 @access.public

@@ -12,6 +12,7 @@ from app.core.errors import ConflictError
 from app.core.shapes import Body, Shape, invalid_field
 from app.ops import accounts, folder_files, folders, sources
 from app.ops.sources import SourceEdit, SourceView
+from app.store import backup_folder
 from app.store.db import write
 from app.store.folder import folder
 from app.store.models.folder_view import FolderTree
@@ -190,6 +191,8 @@ def _checked_path(typed: str, own_id: int, field: str) -> Path:
     except (RuntimeError, UnicodeError):
         raise invalid_field(field, "that path cannot be followed") from None
     check_apart(path, field, own_id)
+    if backup_folder.NAME in path.parts:
+        raise invalid_field(field, "it lies among the backups")
     for tree in FolderTree.select().where(FolderTree.state != "kept"):
         if folders.overlap(path, Path(tree.path)):
             raise invalid_field(field, "it overlaps the folder view")

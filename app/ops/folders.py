@@ -7,6 +7,7 @@ from fnmatch import translate
 from pathlib import Path
 
 from app import access
+from app.store import backup_folder
 from app.store.folder import folder
 
 # What NAS systems, desktops and downloads leave lying about.
@@ -20,6 +21,7 @@ _LITTER = (
     "@recently-snapshot",
     "system volume information",
     "lost+found",
+    backup_folder.NAME,
     "__macosx",
     "thumbs.db",
     "desktop.ini",

@@ -6,7 +6,7 @@ from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
-from app.ops import settings
+from app.ops import backup_state, settings
 from app.ops.jobs import Work
 from app.store import audit, chains, queue, unused_blobs
 from app.store.db import write
@@ -55,7 +55,7 @@ def expire() -> None:
 
 @access.public
 def remove_blobs(work: Work) -> None:
-    unused_blobs.remove(work.payload["hashes"])
+    unused_blobs.remove_or_put_off(work.payload["hashes"])
 
 
 @access.public
@@ -81,6 +81,8 @@ def _purge(documents: list[Document], actor: Actor | None) -> None:
     for owner_id in {document.owner_id for document in documents}:
         # No title: nothing of the document may stay behind.
         audit.record("document.purge", "Deleted from the trash for good", actor, user_id=owner_id)
+    with backup_state.changing() as state:
+        state.deletions += 1
     ShareLink.delete().where(
         ShareLink.id.not_in(SharedDocument.select(SharedDocument.link_id))
     ).execute()

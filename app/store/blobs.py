@@ -2,17 +2,23 @@
 
 import hashlib
 import os
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO
 
 from app.core.config import MEGABYTE
 from app.core.errors import StorageError, TooLargeError
-from app.store.db import db
+from app.store.db import after_commit, db
 from app.store.folder import folder, sync_folder
+
+_ARRIVING = ".arriving-"
+_TURNS, _FEWEST_IN_A_TURN = 30, 200
 
 
 def path_of(sha256: str) -> Path:
@@ -21,6 +27,48 @@ def path_of(sha256: str) -> Path:
 
 def any_stored() -> bool:
     return any(folder.blobs.glob("??/*"))
+
+
+def is_hash(name: str) -> bool:
+    return re.fullmatch("[0-9a-f]{64}", name) is not None
+
+
+def arriving() -> set[str]:
+    """Those whose transaction has not committed: it is open, or it failed or was cut off."""
+    return {mark.name.removeprefix(_ARRIVING) for mark in folder.root.glob(f"{_ARRIVING}*")}
+
+
+def unmark(sha256: str) -> None:
+    (folder.root / f"{_ARRIVING}{sha256}").unlink(missing_ok=True)
+
+
+def listed_in(listing: Path) -> Iterator[str]:
+    with listing.open() as lines:
+        yield from (line.strip() for line in lines)
+
+
+def next_in_rotation(listing: Path, total: int, last: str) -> dict[str, None]:
+    """The hashes whose turn it is to be hashed again, in order."""
+    around = chain(
+        (sha256 for sha256 in listed_in(listing) if sha256 > last),
+        (sha256 for sha256 in listed_in(listing) if sha256 <= last),
+    )
+    return dict.fromkeys(islice(around, max(_FEWEST_IN_A_TURN, -(-total // _TURNS))))
+
+
+def unlisted(root: Path, in_order: Iterable[str]) -> Iterator[Path]:
+    """The files in a folder of blobs that are not among these sorted hashes."""
+    groups = groupby(in_order, lambda sha256: sha256[:2])
+    prefix, group = next(groups, (None, iter(())))
+    for subfolder in sorted(root.glob("[0-9a-f][0-9a-f]/")):
+        while prefix is not None and prefix < subfolder.name:
+            prefix, group = next(groups, (None, iter(())))
+        wanted = set(group) if prefix == subfolder.name else set()
+        yield from (p for p in subfolder.iterdir() if p.name not in wanted and not _is_litter(p))
+
+
+def _is_litter(path: Path) -> bool:
+    return path.is_dir() or path.name == ".DS_Store"  # A NAS puts its @eaDir everywhere.
 
 
 def too_large(limit: int) -> TooLargeError:
@@ -47,6 +95,9 @@ class Staged:
             if not target.parent.exists():
                 target.parent.mkdir(mode=0o700)
                 sync_folder(folder.blobs)
+            if not target.exists():
+                (folder.root / f"{_ARRIVING}{self.sha256}").touch(0o600)
+                after_commit(partial(unmark, self.sha256))
             self.path.replace(target)
             sync_folder(target.parent)
 

@@ -11,6 +11,8 @@ from typing import BinaryIO
 from app.core import clock
 from app.core.errors import StartupError
 
+_DATABASE = "sandook.db"
+
 
 class DataFolder:
     root: Path
@@ -34,9 +36,16 @@ class DataFolder:
                 "fix its permissions or choose another with --data."
             ) from None
 
+    @staticmethod
+    def holds_archive(root: Path) -> bool:
+        try:
+            return (root / _DATABASE).exists() or (root / "blobs").exists()
+        except PermissionError:  # Opening it will say so.
+            return True
+
     @property
     def database(self) -> Path:
-        return self.root / "sandook.db"
+        return self.root / _DATABASE
 
     @property
     def blobs(self) -> Path:
@@ -59,8 +68,16 @@ class DataFolder:
     def setup_token(self) -> Path:
         return self.root / "setup-token"
 
+    @property
+    def orphans(self) -> Path:
+        return self.root / "orphans"
+
+    @property
+    def key_file(self) -> Path:
+        return self.root / ".decrypt-key"
+
     def key(self) -> bytes:
-        return bytes.fromhex(self.secret(self.root / ".decrypt-key"))
+        return bytes.fromhex(self.secret(self.key_file))
 
     def secret(self, path: Path) -> str:
         """The random secret in this file, made durably on first use."""

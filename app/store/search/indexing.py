@@ -2,6 +2,8 @@
 
 import json
 
+from peewee import chunked
+
 from app.store import queue
 from app.store.db import db, write
 from app.store.models.system import Job
@@ -13,7 +15,7 @@ KIND = "catch-up-index"
 _AT_ONCE = 500  # documents in one transaction; a job does the rest
 
 # Document links are left out, since they would tell of a document that the reader may not see.
-_STALE = """
+_TEXTS = """
 SELECT stale.document_id, stale.with_text, documents.title,
     (SELECT content FROM document_texts WHERE document_id = documents.id AND stale.with_text),
     (SELECT group_concat(piece, char(10)) FROM (
@@ -25,8 +27,14 @@ SELECT stale.document_id, stale.with_text, documents.title,
             json_each(custom_values.value)
         WHERE document_id = documents.id AND data_type NOT IN ('bool', 'documentlink')
         UNION ALL VALUES (documents.invoice_number), (documents.total)))
-FROM stale_in_index AS stale JOIN documents ON documents.id = stale.document_id
-LIMIT ?
+FROM {} AS stale JOIN documents ON documents.id = stale.document_id
+"""
+_STALE = _TEXTS.format("stale_in_index") + "LIMIT ?"
+_ONE = _TEXTS.format("(SELECT ? AS document_id, 1 AS with_text)")
+_UNPAIRED = """
+SELECT * FROM (SELECT id FROM documents EXCEPT SELECT id FROM search_index_docsize)
+UNION SELECT * FROM (SELECT id FROM search_index_docsize EXCEPT SELECT id FROM documents)
+EXCEPT SELECT document_id FROM stale_in_index
 """
 
 
@@ -53,6 +61,36 @@ def index_stale() -> None:
     )
     if len(done) == _AT_ONCE and not Job.get_or_none(kind=KIND, state="pending"):
         queue.enqueue(KIND, None, Priority.BULK)
+
+
+def out_of_step(*, compare_words: bool) -> list[int]:
+    """The documents of which the index holds something else than it should."""
+    found = {doc_id for (doc_id,) in db.execute_sql(_UNPAIRED)}
+    if compare_words:
+        doc_ids = [doc_id for (doc_id,) in db.execute_sql("SELECT id FROM documents")]
+        found.update(doc_id for doc_id in doc_ids if _differs(doc_id))
+    return sorted(found)
+
+
+def redo(doc_ids: list[int]) -> None:
+    for batch in chunked(doc_ids, _AT_ONCE - 1):
+        with write():
+            for doc_id in batch:
+                db.execute_sql("DELETE FROM search_index WHERE rowid = ?", (doc_id,))
+                again = "REPLACE INTO stale_in_index SELECT id, 1 FROM documents WHERE id = ?"
+                db.execute_sql(again, (doc_id,))
+
+
+def _differs(doc_id: int) -> bool:
+    with db.atomic():  # So that all three are read from the same moment.
+        waiting = db.execute_sql("SELECT 1 FROM stale_in_index WHERE document_id = ?", (doc_id,))
+        source = None if waiting.fetchone() else db.execute_sql(_ONE, (doc_id,)).fetchone()
+        indexed = "SELECT title, body, filing FROM search_index WHERE rowid = ?"
+        held = db.execute_sql(indexed, (doc_id,)).fetchone()
+    if source is None or held is None:
+        return source is not None
+    wanted = (_column(text or "", set()) for text in source[2:])
+    return any(set(a.split()) != set(b.split()) for a, b in zip(wanted, held, strict=True))
 
 
 def scrub() -> None:

@@ -1,0 +1,31 @@
+"""The code that protects the archive's key wherever a backup leaves the data folder."""
+
+import re
+import secrets
+
+from app.core import crypto, sealing
+
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # no letter that handwriting confuses
+_LOOKALIKES = str.maketrans("OILU", "011V")
+
+
+def new() -> str:
+    """125 random bits, which is why it needs no slow hash."""
+    return "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(5))
+
+
+def wrap(key: bytes, code: str) -> str:
+    return sealing.seal(_plain(code), key.hex()).hex()
+
+
+def unwrap(wrapped: str, code: str) -> bytes | None:
+    key = sealing.unseal(_plain(code), bytes.fromhex(wrapped))
+    return bytes.fromhex(key) if key else None
+
+
+def fingerprint(key: bytes) -> str:
+    return crypto.derive_key(key, "fingerprint").hex()[:16]
+
+
+def _plain(code: str) -> bytes:
+    return re.sub(r"[\W_]", "", code).upper().translate(_LOOKALIKES).encode()

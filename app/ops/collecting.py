@@ -1,0 +1,78 @@
+"""Taking off the disk what the archive no longer needs."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from app import access
+from app.core import clock
+from app.core.actor import Actor, Scope
+from app.ops import backup_state, backup_writing, checking
+from app.store import blobs, unused_blobs
+from app.store.db import db, write
+from app.store.folder import folder
+from app.store.search import indexing
+
+ASIDE_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Collected:
+    removed: int
+    set_aside: int
+
+
+@access.requires(Scope.ADMIN)
+def collect(actor: Actor) -> Collected:
+    """Waits for a backup that is under way. Uploads may go on."""
+    with folder.lock(unused_blobs.LOCK), tempfile.TemporaryDirectory(prefix="gc-") as scratch:
+        removed = unused_blobs.remove_all_doubtful()
+        listing = Path(scratch, "blobs.txt")
+        unused_blobs.list_named(db.connection(), listing)
+        aside = sum(bool(set_aside(name)) for name in checking.orphans(listing))
+    horizon = str(clock.utc_day(clock.now() - ASIDE_DAYS * clock.DAY))
+    for day in folder.orphans.glob("????-??-??"):
+        if day.name < horizon:
+            shutil.rmtree(day)
+    folder.sweep_spool()
+    indexing.scrub()
+    _renew_local_backup()
+    verified_at = max((backup.at for backup in backup_state.current().verified.values()), default=0)
+    for snapshot in folder.backups.glob("before-upgrade-*.db"):
+        if snapshot.stat().st_mtime + ASIDE_DAYS * clock.DAY < verified_at:
+            snapshot.unlink()
+    return Collected(removed, aside)
+
+
+@access.public
+def tidy_after_crash() -> None:
+    """Removes the files of uploads that were cut off before they were acknowledged."""
+    if blobs.arriving():
+        with folder.lock(unused_blobs.LOCK):
+            unused_blobs.remove_all_doubtful()
+
+
+def set_aside(name: str) -> str:
+    """An orphan is not deleted at once: with an older database put back, it may be a document."""
+    path, day = folder.blobs / name, folder.orphans / str(clock.utc_day(clock.now()))
+    with write():
+        if not path.exists() or (
+            path == blobs.path_of(path.name) and unused_blobs.named([path.name])
+        ):
+            return "no longer an orphan"
+        day.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.replace(day / f"{path.name[:200]}.orphan")
+    return f"moved to {day}"
+
+
+def set_aside_as(sha256: str) -> list[Path]:
+    return list(folder.orphans.glob(f"*/{sha256}.orphan"))
+
+
+def _renew_local_backup() -> None:
+    """Those in the data folder still hold what was deleted for good after they were made."""
+    deletions, place = backup_state.current().deletions, backup_state.local()
+    manifests = filter(None, (snapshot.manifest() for snapshot in place.snapshots()))
+    if any(manifest.deletions < deletions for manifest in manifests):
+        backup_writing.write_to(place, lambda *_: None)

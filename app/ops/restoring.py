@@ -1,0 +1,150 @@
+"""Rebuilding an archive from a backup folder alone."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from app import access
+from app.core import recovery_code
+from app.core.config import Settings
+from app.core.errors import StartupError
+from app.ops import archive
+from app.ops.backup_writing import Progress
+from app.store import audit, blobs, durable, schema
+from app.store.backup_folder import BackupFolder, Manifest, Snapshot
+from app.store.db import write
+from app.store.folder import folder
+from app.store.models.people import RecoveryCode, User
+
+_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM users WHERE email != '' LIMIT 1"
+
+
+@dataclass(frozen=True)
+class Restored:
+    name: str
+    documents: int
+    lacking: list[str]
+    has_key: bool
+    without_second_step: list[str]
+
+
+@access.public
+def restore(
+    chosen: Settings,
+    source: Path,
+    name: str | None,
+    ask_for_code: Callable[[], str],
+    on_progress: Progress,
+) -> Restored:
+    """The database comes last, so one that was cut off is no archive, and can be run again."""
+    place, snapshot = _find(source, name)
+    manifest = _checked(place, snapshot)
+    with archive.claim_for_server(chosen):
+        _check_unused()
+        key = _key(place, manifest, ask_for_code)
+        try:
+            for stale in folder.root.glob(f"{folder.database.name}*"):
+                stale.unlink()
+            lacking = _copy_blobs(place, snapshot, on_progress)
+            if key:
+                durable.write_text(folder.key_file, f"{key.hex()}\n")
+            durable.copy(snapshot.database, folder.database, manifest.database_sha256)
+        except (OSError, durable.MismatchError) as error:
+            reason = getattr(error, "strerror", "the backup could not be read")
+            raise StartupError(f"The restore stopped: {reason}. It can be run again.") from error
+        archive.open_archive(chosen)
+        try:
+            locked_out = [] if key else _turn_off_second_steps()
+            audit.record("admin.restore", f"Restored the backup {snapshot.path.name}")
+        finally:
+            archive.close_archive()
+    return Restored(snapshot.path.name, manifest.documents, lacking, bool(key), locked_out)
+
+
+def _find(source: Path, name: str | None) -> tuple[BackupFolder, Snapshot]:
+    source = source.resolve()
+    if Snapshot(source).blob_list.exists():
+        source, name = source.parent.parent, source.name
+    # It may have been renamed on its way back from somewhere else.
+    place = BackupFolder(source) if (source / "snapshots").is_dir() else BackupFolder.within(source)
+    place = place if place.snapshots() else BackupFolder.within(source)
+    if not (snapshots := place.snapshots()):
+        raise StartupError(f"There is no backup in {source}, or it cannot be opened.")
+    named = [snapshot for snapshot in snapshots if snapshot.path.name.startswith(name or "")]
+    if not named:
+        raise StartupError(f"There is no backup {name}. There are: {_names(snapshots)}.")
+    return place, named[0]
+
+
+def _checked(place: BackupFolder, snapshot: Snapshot) -> Manifest:
+    if fault := snapshot.fault():
+        others = _names([other for other in place.snapshots() if other != snapshot])
+        advice = f"Name another with --backup: {others}." if others else "There is no other."
+        raise StartupError(f"The backup {snapshot.path.name} cannot be used: {fault}. {advice}")
+    with snapshot.open() as database:
+        if database.execute("PRAGMA user_version").fetchone()[0] > schema.expected_version():
+            raise StartupError("This backup was made by a newer Sandook. Upgrade to restore it.")
+    manifest = snapshot.manifest()
+    assert manifest
+    return manifest
+
+
+def _names(snapshots: list[Snapshot]) -> str:
+    return ", ".join(snapshot.path.name for snapshot in snapshots)
+
+
+def _check_unused() -> None:
+    """An archive that nobody has set up or added to, as an installer leaves, may be replaced."""
+    if not folder.database.stat().st_size:
+        return
+    try:
+        with closing(sqlite3.connect(folder.database)) as database:
+            is_used = database.execute(_IN_USE).fetchone() is not None
+    except sqlite3.DatabaseError:
+        is_used = True
+    if is_used:
+        raise StartupError(
+            f"{folder.root} already holds an archive, which a restore never overwrites. "
+            "Choose an empty folder with --data, or move that one away."
+        )
+
+
+def _key(place: BackupFolder, manifest: Manifest, ask_for_code: Callable[[], str]) -> bytes | None:
+    for path in (place.plain_key, folder.key_file):
+        key = bytes.fromhex(path.read_text()) if path.exists() else b""
+        if recovery_code.fingerprint(key) == manifest.key_fingerprint:
+            return key
+    if not (code := ask_for_code().strip()):
+        return None
+    for other in filter(None, (snapshot.manifest() for snapshot in place.snapshots())):
+        is_same_key = other.key_fingerprint == manifest.key_fingerprint
+        if is_same_key and (
+            found := other.wrapped_key and recovery_code.unwrap(other.wrapped_key, code)
+        ):
+            return found
+    raise StartupError("That is not this backup's recovery code. Nothing has been restored.")
+
+
+def _copy_blobs(place: BackupFolder, snapshot: Snapshot, on_progress: Progress) -> list[str]:
+    lacking, total = [], sum(1 for _ in snapshot.hashes())
+    for done, sha256 in enumerate(snapshot.hashes()):
+        on_progress(done, total)
+        target = blobs.path_of(sha256)
+        if durable.hash_of(target) != sha256:
+            durable.make_folder(target.parent)
+            try:
+                durable.copy(place.blob(sha256), target, sha256)
+            except durable.MismatchError:
+                lacking.append(sha256)
+    return lacking
+
+
+def _turn_off_second_steps() -> list[str]:
+    """Their secrets were sealed with the key, so no code from an app would be accepted."""
+    with write():
+        emails = [user.email for user in User.select() if user.has_totp]
+        User.update(totp_secret=None, totp_last_step=0).execute()
+        RecoveryCode.delete().execute()
+    return emails

@@ -1,0 +1,73 @@
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core.config import Preferences
+from app.core.errors import InvalidError
+from app.ops import backups, repairing, settings
+from app.ops.backups import Chosen, Destination
+from app.web import inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("backups", __name__, url_prefix="/admin/backups")
+
+_PAGE = "backups/page.html"
+
+
+@blueprint.get("")
+def page() -> str:
+    return render_template(_PAGE, **_context())
+
+
+@blueprint.post("")
+def choose() -> ResponseReturnValue:
+    sent = request.form
+    typed = {
+        "path": sent.get("path", ""),
+        **{box: box in sent for box in ("separate_hardware", "anew")},
+    }
+    try:
+        chosen = backups.choose(visitor.actor(), inputs.parse(Destination, typed))
+    except InvalidError as error:
+        return forms.retry(_PAGE, error, **_context())
+    return _with_code(chosen)
+
+
+@blueprint.post("/code")
+def replace_code() -> ResponseReturnValue:
+    return _with_code(backups.replace_code(visitor.actor()))
+
+
+@blueprint.post("/now")
+def start() -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        backups.ask_for_one(visitor.actor())
+    return _back()
+
+
+@blueprint.post("/interval")
+def set_interval() -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        typed = {"backup_interval_hours": request.form.get("backup_interval_hours", 24)}
+        settings.save_preferences(visitor.actor(), inputs.parse(Preferences, typed))
+        flash("Saved.")
+    return _back()
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_for(".page"), 303)
+
+
+def _with_code(chosen: Chosen) -> ResponseReturnValue:
+    code = chosen.recovery_code
+    return render_template("backups/code.html", code=code) if code else _back()
+
+
+def _context() -> dict[str, Any]:
+    actor = visitor.actor()
+    return {
+        "backup": backups.status(actor),
+        "kept": backups.kept(actor),
+        "check": repairing.last_check(actor),
+    }
