@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from app.core.classifying import DOUBTFUL, MOST_TAGS, SURE, Answer, Question
+from app.core.classifying import DISCREDITED, MOST_TAGS, SURE, Answer, Question
 from app.core.errors import SandookError
 from app.net import chat
 from app.net.chat import Endpoint, EndpointError, MalformedError, OutsideError
@@ -66,9 +66,10 @@ def _ask_twice(endpoint: Endpoint, question: Question) -> Answer:
         "tags": question.tags[::-1],
     }
     second = _ask_once(endpoint, question.model_copy(update=turned))
-    if second.category != first.category or second.confidence < SURE:
-        return first.model_copy(update={"confidence": DOUBTFUL})
-    return first.model_copy(update={"tags": [tag for tag in first.tags if tag in second.tags]})
+    agrees = second.category == first.category
+    confidence = min(first.confidence, second.confidence if agrees else DISCREDITED)
+    tags = [tag for tag in first.tags if tag in second.tags]
+    return first.model_copy(update={"confidence": confidence, "tags": tags})
 
 
 def _ask_once(endpoint: Endpoint, question: Question) -> Answer:

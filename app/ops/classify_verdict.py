@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from app.core.actor import Actor, Role
-from app.core.classifying import DOUBTFUL, MOST_TAGS, SURE, Answer
+from app.core.classifying import DISCREDITED, DOUBTFUL, MOST_TAGS, SURE, Answer
 from app.ops import categories, changes, classify_question, classify_queue, leases, suggestions
 from app.ops.changes import Source
 from app.ops.classify_question import Excerpt
@@ -18,6 +18,7 @@ from app.store.models.documents import Document
 from app.store.models.suggestions import Opinion
 
 _LEAST_CONFIDENCE = 0.1
+_MOST_TAGS_ON_TRUST = 3  # A small model tends to tick all that it may.
 _LEARNT_OBJECTION = 0.6  # above any opinion's, so an earlier answer cannot object
 _ORDERS = Pattern(
     r"\b(?:ignor|disregard|forget|vergiss|oubli|negeer|olvid)[^.]{0,60}"
@@ -39,17 +40,19 @@ def settle(document: Document, answer: Answer, asker: Actor, agent: Actor | None
         return
     excerpt = Excerpt(document)
     findings, is_invented = _check(document, excerpt, answer, asker)
-    is_sure = answer.confidence >= SURE and not (is_invented or _ORDERS.search(excerpt.folded))
+    confidence = max(_LEAST_CONFIDENCE, answer.confidence)
+    if is_invented or _ORDERS.search(excerpt.folded):
+        confidence = min(confidence, DISCREDITED)
     empty = _empty(document)
     findings = [finding for finding in findings if finding.kind in empty]
-    applied = [finding for finding in findings if is_sure and finding.is_borne_out]
+    applied = [finding for finding in findings if confidence >= SURE and finding.is_borne_out]
     if changed := changes.apply(document, dict(map(_as_change, applied)), Source.AGENT, agent):
         summary = f"Filed {document.title} with a language model"
         audit.record("document.update", summary, agent, doc_id=document.id, fields=changed)
     Opinion.delete().where(Opinion.document_id == document.id).execute()
-    confidence = max(_LEAST_CONFIDENCE, min(answer.confidence, DOUBTFUL))
-    for kind, value, _ in (finding for finding in findings if finding not in applied):
-        Opinion.create(document_id=document.id, kind=kind, value=value, confidence=confidence)
+    for kind, value, is_borne_out in (finding for finding in findings if finding not in applied):
+        left = min(confidence, DOUBTFUL if is_borne_out else DISCREDITED)
+        Opinion.create(document_id=document.id, kind=kind, value=value, confidence=left)
     _arrange_review(document, is_needed=CATEGORY in empty and CATEGORY_FIELD not in changed)
 
 
@@ -75,6 +78,7 @@ def _check(
             is_doubted = (
                 (kind == DATE and not dates[name])
                 or (kind == SENDER and excerpt.share_of(name) < 1)
+                or (kind == TAGS and len(answer.tags) > _MOST_TAGS_ON_TRUST)
                 or (kind == CATEGORY and _was_taught_otherwise(document, value))
             )
             findings.append(Finding(kind, value, not is_doubted))

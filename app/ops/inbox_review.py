@@ -19,7 +19,7 @@ from app.store.models.documents import Document, DocumentChange
 from app.store.models.filing import Category, Label
 
 # Below these, a suggestion is offered but not chosen.
-_LIKELY, _LIKELY_TAG = 0.3, 0.5
+LIKELY, _LIKELY_TAG = 0.3, 0.5
 
 
 class Choices(Body):
@@ -130,7 +130,7 @@ def _proposal(actor: Actor, document: Document) -> Filing:
 
 
 def _likely(suggested: list[Suggested]) -> int | None:
-    return next((entry.id for entry in suggested if entry.confidence >= _LIKELY), None)
+    return next((entry.id for entry in suggested if entry.confidence >= LIKELY), None)
 
 
 def _chosen(actor: Actor, form: Choices) -> dict[str, Any]:

@@ -138,11 +138,14 @@ def test_the_review_closes_on_filing_or_trashing_but_not_on_renaming(desk, edit)
 def test_what_the_text_does_not_bear_out_is_only_suggested(desk):
     desk.start()
     desk.label("correspondent", "Acme")
-    desk.answer(SURE | {"title": "Holiday plans", "correspondent": "Acme", "date": "1980-05-04"})
+    for name in "abcd":
+        desk.label("tag", name)
+    guessed = {"title": "Holiday plans", "correspondent": "Acme", "date": "1980-05-04"}
+    desk.answer(SURE | guessed | {"tags": list("abcd")})
     doc, found = desk.doc(), desk.suggested()
     assert (doc["title"], doc["date"], doc["correspondents"]) == ("scan 1", None, [])
-    assert doc["jd_category_code"] == 31
-    assert [len(found[key]) for key in ("title", "date", "correspondent")] == [1, 1, 1]
+    assert (doc["jd_category_code"], doc["tag_names"]) == (31, [])
+    assert [len(found[key]) for key in ("title", "date", "correspondent", "tags")] == [1, 1, 1, 4]
 
 
 @pytest.mark.parametrize(

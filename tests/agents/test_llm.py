@@ -56,7 +56,10 @@ def test_a_model_that_takes_the_first_choice_is_not_believed(admin, model, read)
     model.says = lambda prompt: (
         SURE | {"category": min("22 Tax", "31 Utilities", key=prompt.index), "confidence": 1}
     )
-    assert read("water").jd_category_code == 49
+    doc = read("water")
+    accepted = admin.post(f"/api/documents/{doc.id}/suggestions/accept", json={})
+    assert accepted.status_code == 200
+    assert admin.get(f"/api/documents/{doc.id}").json["jd_category_code"] == 49
     assert Job.filter(kind="agent:review").count() == 1
 
 

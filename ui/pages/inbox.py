@@ -116,6 +116,7 @@ def _context(doc_id: int) -> dict[str, Any]:
             for subject, entries in suggestions.for_document(actor, doc_id)
         },
         "awaits_review": inbox.awaits_review(actor, doc_id),
+        "likely": inbox_review.LIKELY,
         "proposal": inbox_review.proposal(actor, doc_id),
         "categories": categories.list_categories(actor),
         "known": {kind: labels.all_of(actor, kind) for kind in kinds},
