@@ -141,7 +141,7 @@ def test_several_documents_as_one_zip(api, add):
     reply = api().post("/api/documents/bulk_download", json={"doc_ids": ids})
     assert reply.content_length == len(reply.data)
     archive = zipfile.ZipFile(io.BytesIO(reply.data))
-    assert archive.namelist() == ["Tax- 2025-.txt", "tax- 2025- (2).txt", "_CON.txt", "Grüße.txt"]
+    assert archive.namelist() == ["Tax - 2025-.txt", "tax - 2025- (2).txt", "_CON.txt", "Grüße.txt"]
     assert [archive.read(name) for name in archive.namelist()] == list(files.values())
 
 
