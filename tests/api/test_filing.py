@@ -133,7 +133,7 @@ def test_correspondents_notes_and_custom_values(api, add):
 def test_several_documents_as_one_zip(api, add):
     files = {
         "Tax: 2025?": b"one" * 100_000,
-        "tax- 2025-": b"two",
+        "tax - 2025-": b"two",
         "CON": b"three",
         "Grüße": b"four",
     }

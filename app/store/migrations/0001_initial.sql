@@ -315,6 +315,7 @@ CREATE TABLE document_pages (
     rotation INTEGER NOT NULL DEFAULT 0, -- how it is turned for display
     skew REAL NOT NULL DEFAULT 0,
     ocr BLOB, -- zlib-compressed JSON of words, their boxes and barcodes; NULL without OCR
+    doubtful INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (document_id, number)
 );
 
@@ -341,7 +342,6 @@ CREATE TABLE notes (
     author_id INTEGER NOT NULL REFERENCES users,
     note TEXT NOT NULL,
     since_version_id INTEGER NOT NULL, -- of a note that came in with a merged document; else 0
-    doubtful INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL
 );
 CREATE INDEX notes_by_document ON notes (document_id);
