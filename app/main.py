@@ -134,7 +134,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", help="the port to listen on (default 8000)")
     serve.set_defaults(run=_serve)
 
-    add = commands.add_parser("add", parents=[common], help="import files and folders")
+    add = commands.add_parser("add", parents=[common], help="import files, folders and exports")
     add.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="left untouched")
     add.add_argument("--owner", metavar="EMAIL", help="who gets them (default: the first admin)")
     add.add_argument("--no-wait", action="store_true", help="store them; leave reading for later")

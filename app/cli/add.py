@@ -1,4 +1,4 @@
-"""`sandook add`: import files and folder trees, leaving them untouched."""
+"""`sandook add`: import files, folder trees and exports, leaving them untouched."""
 
 import stat
 import sys
@@ -10,9 +10,11 @@ from typing import Protocol
 
 from tqdm import tqdm
 
+from app.cli import progress
 from app.core.actor import Actor
 from app.core.errors import InvalidError, TooLargeError
-from app.ops import accounts, document_lists, folders, ingest
+from app.core.shapes import one_line
+from app.ops import accounts, document_lists, export_reading, folders, ingest
 from app.ops.document_lists import DocumentQuery
 
 _OUTCOMES = {
@@ -36,9 +38,15 @@ def run(paths: list[Path], owner: str | None, runner: JobRunner | None) -> int:
     """Without a runner, reading is left to the server."""
     actor = accounts.console_actor(owner)
     tally: Counter[str] = Counter()
-    added = _store(actor, _find(paths, tally), tally)
+    added: dict[int, Path] = {}
+    files = _find(paths, tally)
+    exports = dict.fromkeys(filter(None, map(export_reading.export_at, files)))
+    for place in exports:
+        added |= _take_in(place, actor if owner else None, tally)
+    if loose := [file for file in files if not any(map(file.is_relative_to, exports))]:
+        added |= _store(actor, loose, tally)
     if runner and added:
-        _await_reading(actor, added, runner, tally)
+        _await_reading(accounts.console_actor(), added, runner, tally)
     report = [f"{tally[key]} {words}" for key, words in _OUTCOMES.items() if tally[key]]
     print(", ".join(report) + "." if report else "There were no files to add.")
     return 1 if tally["refused"] else 0
@@ -56,6 +64,22 @@ def _find(paths: list[Path], tally: Counter[str]) -> list[Path]:
     return [
         f for path in paths for f in (folders.walk(path, unlistable) if path.is_dir() else [path])
     ]
+
+
+def _take_in(place: Path, owner: Actor | None, tally: Counter[str]) -> dict[int, Path]:
+    try:
+        with progress.bar("Importing") as on_progress:
+            report = export_reading.take_in(accounts.console_actor(), place, owner, on_progress)
+    except InvalidError as error:
+        tally["refused"] += 1
+        _say(place, error.message)
+        return {}
+    for remark in report.remarks:
+        print(remark)
+    for path, reason in report.refusals:
+        _say(f"{place}/{one_line(path)}", reason)
+    tally.update(report.outcomes, refused=len(report.refusals))
+    return {doc_id: place / path for doc_id, path in report.to_be_read.items()}
 
 
 def _store(actor: Actor, files: list[Path], tally: Counter[str]) -> dict[int, Path]:

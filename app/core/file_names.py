@@ -20,6 +20,8 @@ _JOINERS = "\u200c\u200d"  # Persian and Indic spelling needs them, but HFS+ ign
 
 def fold(name: str) -> str:
     """The same for names that some file system takes to be one."""
+    if name.isascii():
+        return name.lower()
     visible = "".join(c for c in name if unicodedata.category(c) != "Cf")
     # Windows compares capitals, which also makes "ı" and "i" one letter.
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", visible).upper().casefold())
@@ -56,6 +58,26 @@ def alternatives(name: str, number: int) -> Iterator[str]:
 def folder_alternatives(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name} ({n})" for n in count(2))
+
+
+class Tree:
+    """Hands out paths, so that no two files, or a file and a folder, are one on any system."""
+
+    def __init__(self) -> None:
+        self._files: set[str] = set()
+        self._folders: dict[str, str] = {}  # the spelling that came first
+
+    def place(self, wanted: PurePosixPath, number: int) -> str:
+        above = ""
+        for name in wanted.parts[:-1]:
+            paths = (above + each for each in folder_alternatives(name))
+            path = next(each for each in paths if fold(each) not in self._files)
+            above = self._folders.setdefault(fold(path), path) + "/"
+        for name in alternatives(wanted.name, number):
+            if (folded := fold(above + name)) not in self._files and folded not in self._folders:
+                break
+        self._files.add(folded)
+        return above + name
 
 
 def _stem(text: str, suffix: str, room: int) -> str:

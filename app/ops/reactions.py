@@ -7,7 +7,7 @@ from peewee import chunked
 
 from app import access
 from app.core.errors import SandookError
-from app.ops import automation_actions, automation_health, classify_queue, rulebook
+from app.ops import automation_actions, automation_health, changes, classify_queue, rulebook
 from app.ops.automation_filters import Subject
 from app.ops.changes import Source
 from app.ops.ingest import ARRIVED
@@ -59,6 +59,10 @@ def react_later(work: Work) -> None:
 
 def after_reading(document: Document, *, awaits_model: bool) -> None:
     """Within the transaction that closes the reading."""
+    if changes.is_marked_as_imported(document):  # It was filed where it came from.
+        if not awaits_model:
+            changes.end_import(document.id)
+        return
     if not document.listed:
         return
     subject = Subject(document)
@@ -71,6 +75,8 @@ def announce(doc_ids: list[int]) -> None:
     """After learned filing. Rules get to see what it set before automations do."""
     for batch in chunked(doc_ids, 20):
         with write():
+            for doc_id in batch:
+                changes.end_import(doc_id)
             for document in _unannounced(batch):
                 subject, rules = Subject(document), rulebook.not_overruled(document)
                 if any(

@@ -58,3 +58,16 @@ def test_bad_files_are_named_and_the_rest_goes_in(tmp_path):
 def test_an_unknown_owner_is_refused(tree, data):
     result = sandook("add", tree, "--owner", "nobody@example.com", data=data)
     assert (result.returncode, "no active user" in result.stderr) == (1, True)
+
+
+def test_an_export_from_a_running_server_goes_into_a_new_archive(server, tmp_path):
+    server.sign_in().when_read(server.upload(samples.text_pdf("Electricity"), "power.pdf"))
+    result = sandook("export", tmp_path / "stick/out", data=server.data)
+    assert (result.returncode, result.stdout.split(" to ")[0]) == (0, "Exported 1 document")
+    (tmp_path / "stick/mine.zip").write_bytes(server.request("GET", "/api/export").content)
+    (tmp_path / "stick/loose.txt").write_text("not part of an export")
+    assert sandook("doctor", data=tmp_path / "new").returncode == 1
+    result = sandook("add", tmp_path / "stick", data=tmp_path / "new")
+    assert result.returncode == 0
+    assert result.stdout.endswith("\n2 added, 1 already in the archive.\n")
+    assert sandook("doctor", data=tmp_path / "new").stdout.endswith("No problem was found.\n")

@@ -1,0 +1,20 @@
+"""`sandook export`."""
+
+import sys
+from argparse import Namespace
+
+from app.cli.console import existing_archive
+from app.cli.progress import bar
+from app.ops import accounts, exporting
+
+
+def export(arguments: Namespace) -> int:
+    with existing_archive(arguments.data), bar("Exporting") as on_progress:
+        actor, is_whole = accounts.console_actor(arguments.owner), arguments.owner is None
+        done = exporting.to_folder(actor, arguments.destination, on_progress, is_whole=is_whole)
+    for path in done.missing:
+        print(f"{path}: It is missing or damaged in the archive.", file=sys.stderr)
+    print(f"Exported {done.documents:,} document{'s' * (done.documents != 1)} to {done.path}.")
+    if done.missing:
+        print("Some files are lacking. Run `sandook check --repair`, and export again.")
+    return int(bool(done.missing))
