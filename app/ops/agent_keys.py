@@ -77,6 +77,10 @@ def create(actor: Actor, form: NewAgent) -> IssuedKey:
     if "admin" in form.scopes and not form.allow_admin_scope:
         raise InvalidError("Admin scope requires allow_admin_scope", field="scopes")
     _check_within(actor, list(form.scopes))
+    # A strict key that names no tier gets its own for the child, and no refusal.
+    usual = min(form.rate_tier, _tier_of(actor), key=REQUESTS_A_MINUTE.__getitem__)
+    rate_tier = form.rate_tier if "rate_tier" in form.model_fields_set else usual
+    _check_tier(actor, rate_tier)
     with write():
         if form.on_behalf_of and not User.get_or_none(id=form.on_behalf_of, disabled=False):
             raise invalid_field("on_behalf_of", "there is no such user")
@@ -87,7 +91,7 @@ def create(actor: Actor, form: NewAgent) -> IssuedKey:
             role=min(actor.role, ROLES[form.role or "owner"]),
             scopes=",".join(dict.fromkeys(form.scopes)),
             kinds=checked_kinds(actor, list(form.scopes), form.kinds),
-            rate_tier=form.rate_tier,
+            rate_tier=rate_tier,
             expires_at=actor.expires_at,
         )
         return _issue(actor, agent, "create", "Made a key for")
@@ -110,6 +114,7 @@ def rotate(actor: Actor, agent_id: int) -> IssuedKey:
         if agent.revoked_at:
             raise ConflictError("Agent key is revoked", "revoked")
         _check_within(actor, split_commas(agent.scopes))
+        _check_tier(actor, agent.rate_tier)
         if actor.role < agent.role:
             raise ForbiddenError("This agent's role is above your own.")
         if actor.expires_at:  # A token that expires cannot hand itself a key that does not.
@@ -181,7 +186,7 @@ def meter(actor: Actor) -> None:
         count = count + 1 if last_minute == minute else 1
         _requests[actor.agent_id] = (minute, count)
     presence.note(actor)
-    limit = REQUESTS_A_MINUTE[Agent.get_by_id(actor.agent_id).rate_tier]
+    limit = REQUESTS_A_MINUTE[_tier_of(actor)]
     if count > limit:
         raise ThrottledError("Rate limit exceeded", limit=limit, retry_after=clock.MINUTE - second)
 
@@ -197,6 +202,15 @@ def _check_within(actor: Actor, scopes: list[str]) -> None:
         needed = needed - {Scope.AGENT_WORK} | {Scope.AGENT_TASKS, Scope.DOCUMENTS_WRITE}
     if not all(access.holds(actor, scope) for scope in needed):
         raise ForbiddenError("A child key cannot exceed its creator’s scopes", "scope_required")
+
+
+def _tier_of(actor: Actor) -> str:
+    return Agent.get_by_id(actor.agent_id).rate_tier if actor.agent_id else "high"
+
+
+def _check_tier(actor: Actor, rate_tier: str) -> None:
+    if REQUESTS_A_MINUTE[rate_tier] > REQUESTS_A_MINUTE[_tier_of(actor)]:
+        raise ForbiddenError("A child key cannot exceed its creator’s rate tier", "scope_required")
 
 
 def _load(agent_id: int) -> Agent:

@@ -58,6 +58,16 @@ def test_a_key_gets_no_more_by_making_or_rotating_another(agent):
         assert other.get(NODES).status_code == 200
 
 
+def test_a_key_gets_no_higher_rate_tier_by_making_or_rotating_another(agent):
+    faster = agent(scopes=["admin"], **ADMIN)
+    parent, child = agent(scopes=["admin"], rate_tier="strict", **ADMIN), {"name": "Child"}
+    child |= {"scopes": ["admin"]} | ADMIN
+    asked = parent.post(AGENTS, json=child | {"rate_tier": "default"})
+    rotated = parent.post(f"{AGENTS}/{faster.agent_id}/key")
+    assert refusal(asked) == refusal(rotated) == (403, "scope_required")
+    assert parent.post(AGENTS, json=child).json["rate_tier"] == "strict"
+
+
 def test_a_delegated_key_is_no_more_than_its_person_and_ends_with_them(
     admin, agent, node, add, cast
 ):
