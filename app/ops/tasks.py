@@ -17,6 +17,8 @@ from app.store.models.system import Job
 
 State = Literal["pending", "running", "done", "dead"]
 
+_LAST_CHARACTER = chr(0x10FFFF)  # which turns a prefix into a range that the index serves
+
 
 class TaskQuery(Shape):
     state: State | None = None
@@ -57,11 +59,14 @@ def list_tasks(actor: Actor, query: TaskQuery) -> Tasks:
     if query.doc_id:
         jobs = jobs.where(Job.doc_id == query.doc_id)
     if query.kind:
-        jobs = jobs.where(fn.INSTR(Job.kind, query.kind) == 1)
+        jobs = jobs.where(Job.kind.between(query.kind, query.kind + _LAST_CHARACTER))
     state = Case(None, [(Job.claim_expires_at <= clock.now(), "pending")], Job.state)
     by_state: Any = jobs.select(state, fn.COUNT(Job.id)).group_by(state).tuples()
     states = [query.state] if query.state else ["pending", "running", "dead"]
-    shown = jobs.where(state.in_(states)).order_by(Job.id.desc()).limit(query.limit)
+    # By the stored state as well, so that an index passes over what is finished.
+    stored = {*states, "running"} if "pending" in states else states
+    shown = jobs.where(Job.state.in_(stored), state.in_(states))
+    shown = shown.order_by(Job.id.desc()).limit(query.limit)
     if query.state == "pending" and query.kind.startswith("agent:"):
         # An agent that takes the first few must not be stuck behind those that would refuse it.
         shown = shown.order_by(leases.is_held_up(), Job.priority, Job.id)

@@ -7,7 +7,7 @@ from app.ops.agent_keys import NewAgent
 from app.ops.documents import DocumentEdit
 from app.ops.paging import PageQuery
 from app.ops.tokens import NewToken
-from app.store.db import db
+from app.store.db import db, write
 from app.store.models.system import Job
 
 ONE, TWO = {"agent_id": "one"}, {"agent_id": "two"}
@@ -212,3 +212,18 @@ def test_the_page_makes_a_key_and_shows_who_holds_what(app, agent, task, signed_
     browser.post("/admin/agents/1/revoke")
     assert len(tasks(agent, "pending")) == 1
     assert app.test_client().get("/api/whoami", headers=headers).status_code == 401
+
+
+def test_a_poll_does_not_look_through_finished_work_of_other_kinds(agent, task):
+    def effort():
+        steps = []
+        db.connection().set_progress_handler(lambda: steps.append(1), 100)
+        found = tasks(agent, "pending")
+        db.connection().set_progress_handler(None, 0)
+        assert len(found) == 1
+        return len(steps)
+
+    before = effort()
+    with write():
+        Job.insert_many([{"kind": "post-ingest", "state": "done", "priority": 0}] * 1000).execute()
+    assert effort() <= before + 5
