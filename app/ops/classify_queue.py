@@ -53,6 +53,8 @@ def queue_inbox(actor: Actor) -> Queued:
     if not (llm_settings.is_on() or _agents()):
         raise ConflictError("Set up a model, or a key for an agent, first.", "llm_off")
     in_line = Job.select(Job.doc_id).where(_is_open(FOR_AGENT, FOR_SERVER), Job.doc_id > 0)
+    if takes_over := llm_settings.is_on() and not presence.online(FOR_AGENT):
+        in_line = in_line.where(~_awaits_agent())
     in_inbox = Document.select().where(
         Document.jd_category_id == categories.inbox_id(),
         Document.listed == 1,
@@ -63,6 +65,9 @@ def queue_inbox(actor: Actor) -> Queued:
     for batch in chunked(column(left.order_by(Document.id.desc()).limit(MOST_AT_ONCE)), 50):
         with write():
             found = list(in_inbox.where(Document.id.in_(batch)).order_by(Document.id.desc()))
+            if takes_over:
+                for job in list(Job.select().where(Job.doc_id.in_(batch), _awaits_agent())):
+                    leases.withdraw(job, "The server's own model took it over.")
             queued += sum(schedule(document, Priority.BULK) for document in found)
     return Queued(queued=queued)
 
@@ -75,6 +80,11 @@ def open_tasks(document: Document, *kinds: str) -> Any:
 
 def _is_open(*kinds: str) -> Any:
     return Job.kind.in_(kinds) & Job.state.in_(("pending", "running"))
+
+
+def _awaits_agent() -> Any:
+    """In SQL: the server's own tasks for an agent, which none holds."""
+    return (Job.kind == FOR_AGENT) & (Job.created_by == "") & leases.is_free()
 
 
 def _who_takes(document: Document) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from app.net import addresses, chat
-from app.ops import documents
+from app.ops import documents, presence
 from app.store.models.system import Job, Setting
 from tests.live import SANDOOK, Server, environment, wait_until
 from tests.scripted_model import SURE, ScriptedModel
@@ -37,6 +37,21 @@ def jobs():
 def test_it_is_off_by_default(api, cast, read):
     read("water")
     assert not api(cast.owner).get(PATH).json["enabled"] and jobs() == []
+
+
+def test_the_server_takes_over_what_waits_for_an_agent_that_is_gone(
+    api, cast, model, read, run_jobs
+):
+    http = api(cast.owner)
+    presence.forget()
+    http.post("/api/v1/agents", json={"name": "PC", "scopes": ["agent:work"]})
+    doc_id = read("water").id
+    http.delete("/api/v1/agents/1")
+    http.put(PATH, json={"endpoint_url": model.url, "model": "small"})
+    assert [http.post(f"{PATH}/queue-inbox").json["queued"] for _ in "12"] == [1, 0]
+    run_jobs()
+    assert documents.get_document(cast.member, doc_id).jd_category_code == 31
+    assert Job.get(kind="agent:classify").state == "done"
 
 
 def test_the_server_files_with_a_schema_of_the_archives_labels(admin, model, read):
