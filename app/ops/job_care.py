@@ -6,7 +6,7 @@ from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, NotFoundError
-from app.ops import leases, names, presence, read_queue
+from app.ops import leases, names, presence, read_queue, webhooks
 from app.store import audit, claims, queue
 from app.store.db import write
 from app.store.models.agents import Agent
@@ -64,6 +64,7 @@ def retry(actor: Actor, task_id: int) -> None:
             document.save()
         claims.save(job, state="pending", attempts=0, lapses=0, next_run_at=clock.now())
         queue.wake_runner()
+        webhooks.announce(job)  # An agent that does not poll would never learn of it.
         audit.record("admin.job.retry", f"Queued a {job.kind} job again", actor)
 
 

@@ -121,3 +121,13 @@ def test_a_receiver_that_never_answers_is_given_up_on(api, run_jobs, monkeypatch
         http.post("/api/tasks/", json={"kind": "agent:a"})
         run_jobs()
     assert "no answer" in http.get(HOOKS).json["results"][0]["last_error"]
+
+
+def test_a_dead_task_that_is_tried_again_is_announced_again(api, cast, receiver, run_jobs):
+    admin = api(cast.owner)
+    task_id = admin.post("/api/tasks/", json={"kind": "agent:enrich"}).json["id"]
+    admin.post(HOOKS, json={"url": receiver.url})
+    Job.set_by_id(task_id, {"state": "dead"})
+    assert admin.post(f"/api/tasks/{task_id}/retry").status_code == 204
+    run_jobs()
+    assert [json.loads(body)["source_job"] for *_, body in receiver.calls] == [task_id]
