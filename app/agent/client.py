@@ -19,8 +19,7 @@ class RefusedError(SandookError):
     """The server said no."""
 
     def __init__(self, reply: requests.Response) -> None:
-        is_ours = reply.headers.get("Content-Type", "").startswith("application/json")
-        told = reply.json() if is_ours else {}
+        told = reply.json() if _is_json(reply) else {}
         general = f"{reply.url} answered with status {reply.status_code}, and not as Sandook does."
         super().__init__(told.get("error", general), told.get("code"))
         self.status = reply.status_code
@@ -34,10 +33,13 @@ class Client:
     def __init__(self, url: str, key: str, stopping: threading.Event) -> None:
         self._url, self._key = url.rstrip("/"), key
         self.stopping = stopping
+        self._has_answered = False
 
-    def send(self, method: str, path: str, **options: Any) -> requests.Response:
+    def send(
+        self, method: str, path: str, *, most_tries: int | None = None, **options: Any
+    ) -> requests.Response:
         """Tries until it is answered. A body must be bytes or an open file."""
-        wait = 0.5
+        wait, failures = 0.5, 0
         while not self.stopping.is_set():
             if hasattr(options.get("data"), "seek"):
                 options["data"].seek(0)
@@ -54,7 +56,9 @@ class Client:
                 continue
             except requests.RequestException:
                 pass
-            if wait == 0.5:
+            if (failures := failures + 1) == most_tries:
+                raise SandookError(f"The connection failed {failures} times.")
+            if failures == 1:
                 log.warning("%s cannot be reached. Trying until it is back.", self._url)
             self.stopping.wait(wait)
             wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
@@ -69,11 +73,18 @@ class Client:
         if reply.status_code == 429:
             seconds = reply.headers.get("Retry-After", "")
             raise _WaitError(int(seconds) if seconds.isdigit() else _LONGEST_WAIT_SECONDS)
-        if reply.status_code in _AWAY:
+        # Some proxies forget a route while its server restarts.
+        is_unrouted = self._has_answered and reply.status_code == 404 and not _is_json(reply)
+        if reply.status_code in _AWAY or is_unrouted:
             raise requests.ConnectionError
         if reply.status_code >= 300:
             raise RefusedError(reply)
+        self._has_answered = True
         return reply
+
+
+def _is_json(reply: requests.Response) -> bool:
+    return reply.headers.get("Content-Type", "").startswith("application/json")
 
 
 class _WaitError(requests.RequestException):

@@ -77,6 +77,8 @@ class Worker:
             if refusal.status < 500:
                 raise
             return []
+        except (ValueError, KeyError, TypeError):
+            raise SandookError("What answers at the --url is not Sandook.") from None
         found = (claim["task"] for claim in claims)
         return [Task(t["id"], t["doc_id"], t["payload"], self._name) for t in found]
 
