@@ -83,7 +83,7 @@ def claim_some(actor: Actor, form: Wanted) -> list[Claim]:
 
     def ready() -> Any:
         due = Job.select().where(
-            access.claimable_tasks(actor),
+            access.doable_tasks(actor),
             Job.state.in_(("pending", "running")),
             leases.is_free(),
             ~leases.is_held_up(),

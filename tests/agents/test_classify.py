@@ -201,7 +201,9 @@ def test_it_takes_the_claim_and_the_right_to_change(desk, cast, share, travel):
     share(desk.doc_id, cast.outsider)
     assert desk.question().status_code == desk.answer(FULL).status_code == 409
     holder.post(f"{desk.task}/release", json={"agent_id": "pc"})
-    desk.claim(desk.agent)
+    wanted = {"kind": "agent:classify", "agent_id": "pc"}
+    assert desk.agent.post("/api/tasks/claim", json=wanted).json["results"] == []
+    desk.agent.post(f"{desk.task}/claim", json={"agent_id": "pc"})
     assert desk.question().status_code == desk.answer(FULL).status_code == 403
     share(desk.doc_id, cast.outsider, 3)
     travel(400)
