@@ -18,8 +18,21 @@ from app import __version__, api, mcp
 from app.core import memory
 from app.core.config import Settings
 from app.core.errors import StartupError
-from app.ops import accounts, archive
-from app.web import auth, csrf, errors, file_links, gate, headers, inputs, observe, probes, routing
+from app.ops import accounts, archive, drop_root
+from app.web import (
+    auth,
+    csrf,
+    errors,
+    file_links,
+    gate,
+    headers,
+    inputs,
+    observe,
+    probes,
+    proxy,
+    routing,
+    supervisor,
+)
 from scheduler import timetable
 from ui.errors import error_page
 
@@ -29,7 +42,7 @@ _THREADS = 8
 _GRACE_SECONDS = 10
 
 
-def create_app() -> Flask:
+def create_app(settings: Settings | None = None) -> Flask:
     """The application for the archive that is open."""
     app = Flask(ui.__name__)
     app.request_class = inputs.LimitedRequest
@@ -41,6 +54,7 @@ def create_app() -> Flask:
     api.mount(app)
     mcp.mount(app)
     ui.mount(app)
+    proxy.install(app, settings or Settings())
     return app
 
 
@@ -51,7 +65,8 @@ def serve(settings: Settings) -> None:
         signal.signal(number, lambda received, _: stop_signals.append(received))
     with archive.claim_for_server(settings), _listen(settings.host, settings.port) as listener:
         archive.open_archive(settings)
-        app = create_app()
+        drop_root.start()
+        app = create_app(settings)
         channels: dict[int, Any] = {}
         server: Any = create_server(
             app,
@@ -59,6 +74,7 @@ def serve(settings: Settings) -> None:
             sockets=[listener],
             threads=_THREADS,
             ident="Sandook",
+            clear_untrusted_proxy_headers=False,  # web/proxy.py does, and knows ranges.
             max_request_body_size=sys.maxsize,  # The gate has the limit, and the better words.
             connection_limit=200,
             recv_bytes=256 * 1024,
@@ -68,8 +84,9 @@ def serve(settings: Settings) -> None:
         )
         with timetable.running():
             _announce(settings, listener.getsockname()[1])
-            while not stop_signals:
-                wasyncore.loop(0.5, True, channels, count=1)
+            with supervisor.reporting(listener):
+                while not stop_signals:
+                    wasyncore.loop(0.5, True, channels, count=1)
             _finish_requests(server, channels)
         server.task_dispatcher.shutdown()
         archive.close_archive()
@@ -93,6 +110,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _announce(settings: Settings, port: int) -> None:
     host = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    url += settings.base_path
     log.info("started", extra={"version": __version__, "data": settings.data, "url": url})
     if token := accounts.pending_setup_token():
         news = f"Open this link to create the first admin:\n\n    {url}/bootstrap?token={token}"

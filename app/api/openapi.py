@@ -84,7 +84,12 @@ def document(root: str) -> dict[str, Any]:
             "responses": refusals,
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
-                "session": {"type": "apiKey", "in": "cookie", "name": "sandook_session"},
+                "session": {
+                    "type": "apiKey",
+                    "in": "cookie",
+                    "name": "sandook_session",
+                    "description": "Over HTTPS, its name begins with __Secure-.",
+                },
             },
         },
     }

@@ -1,5 +1,7 @@
 """Settings. Flags win over SANDOOK_* variables, which win over what an admin saved."""
 
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,6 +20,21 @@ def _split_languages(value: Any) -> Any:
     return split_commas(value.replace("+", ",")) if isinstance(value, str) else value
 
 
+def _networks(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    names = [] if value.strip().lower() == "none" else value.replace(",", " ").split()
+    return [ip_network(name, strict=False) for name in names]
+
+
+def _base_path(typed: str) -> str:
+    path = f"/{typed.strip().strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
+        raise ValueError("must be a path such as /sandook")
+    return path
+
+
+Networks = Annotated[list[IPv4Network | IPv6Network], NoDecode, BeforeValidator(_networks)]
 Languages = Annotated[
     list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_]{3,20}$", to_lower=True)]],
     Field(min_length=1, max_length=12),
@@ -48,6 +65,9 @@ class Settings(BaseSettings, Preferences):
     )
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    base_path: Annotated[str, AfterValidator(_base_path)] = ""
+    trusted_proxies: Networks = [ip_network("127.0.0.1"), ip_network("::1")]
+    drop_root: Annotated[Path, AfterValidator(lambda p: p.expanduser().resolve())] | None = None
     max_upload_mb: int = Field(default=500, ge=1)
     readers: int | None = Field(default=None, ge=1, le=64)
     page_seconds: int = Field(default=180, ge=1)

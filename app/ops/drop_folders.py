@@ -1,6 +1,7 @@
 """The folders that Sandook watches."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -59,10 +60,10 @@ def path_of(source: Source) -> Path:
     return folder.drop if source.id == BUILT_IN else Path(source.config["path"])
 
 
-def check_apart(path: Path, field: str, own_id: int = 0) -> None:
+def check_apart(path: Path, field: str, own_ids: Sequence[int] = ()) -> None:
     if folders.overlap(path, folder.root):
         raise invalid_field(field, "it overlaps Sandook's own data folder")
-    for other in Source.select().where(Source.kind == "folder", Source.id != own_id):
+    for other in Source.select().where(Source.kind == "folder", Source.id.not_in(own_ids)):
         if folders.overlap(path, path_of(other)):
             raise invalid_field(
                 field, f"it overlaps the folder {other.name}, which is already watched"
@@ -190,13 +191,17 @@ def _checked_path(typed: str, own_id: int, field: str) -> Path:
         raise invalid_field(field, f"that folder cannot be opened ({error.strerror})") from None
     except (RuntimeError, UnicodeError):
         raise invalid_field(field, "that path cannot be followed") from None
-    check_apart(path, field, own_id)
+    check_free(path, field, [own_id])
+    return path
+
+
+def check_free(path: Path, field: str, own_ids: Sequence[int]) -> None:
+    check_apart(path, field, own_ids)
     if backup_folder.NAME in path.parts:
         raise invalid_field(field, "it lies among the backups")
     for tree in FolderTree.select().where(FolderTree.state != "kept"):
         if folders.overlap(path, Path(tree.path)):
             raise invalid_field(field, "it overlaps the folder view")
-    return path
 
 
 def _view(source: Source) -> FolderView:

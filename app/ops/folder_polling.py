@@ -9,7 +9,7 @@ from typing import Any
 
 from app import access
 from app.core import clock
-from app.ops import drop_folders, folder_files, folders, polling
+from app.ops import drop_folders, drop_root, folder_files, folders, polling
 from app.ops.folder_files import SETTLED_SECONDS, Seen, signature_of
 from app.ops.intake import SourceError
 from app.store.db import write
@@ -37,12 +37,16 @@ def poll(source: Source, asked: bool) -> None:
     top = drop_folders.path_of(source)
     if asked:
         _forget_refusals(source)
+    troubles: list[OSError] = []
+    try:
+        drop_root.keep(top)
+    except OSError as error:
+        troubles.append(error)
     started = time.thread_time()
     rows: Any = FolderFile.select(
         FolderFile.path, FolderFile.signature, FolderFile.state, FolderFile.unchanged_since
     ).where(FolderFile.source_id == source.id)
     known = {bytes(key): rest for key, *rest in rows.tuples().iterator()}
-    troubles: list[OSError] = []
     before, watched, settled, present = _watched.get(source.id, {}), {}, [], 0
     now = clock.now()
     for key, signature in _look(top, troubles):
@@ -88,9 +92,13 @@ def pause(source: Source) -> float:
 
 def _look(top: Path, troubles: list[OSError]) -> Iterator[tuple[bytes, str]]:
     start = len(os.fsencode(top).rstrip(b"/")) + 1
+    apart = drop_root.set_apart(top)
     for path in folders.walk(top, troubles.append):
+        key = os.fsencode(path)[start:]
+        if key.partition(b"/")[0] in apart:
+            continue
         try:
-            yield os.fsencode(path)[start:], signature_of(path.lstat())
+            yield key, signature_of(path.lstat())
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import Flask, Request, Response, current_app, request, session
+from flask import Flask, Request, Response, current_app, has_request_context, request, session
 from flask.sessions import SecureCookieSessionInterface
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from werkzeug.datastructures import Authorization
@@ -15,6 +15,10 @@ from app.ops import agent_keys, archive, oidc, sessions, tokens
 
 View = TypeVar("View", bound=Callable[..., Any])
 
+# A browser lets no plain page replace a Secure cookie. With one name, signing in over HTTPS would
+# shut the same browser out of http://the-same-host:8000.
+_COOKIE, _SECURE_COOKIE = "sandook_session", "__Secure-sandook_session"
+
 
 class _Visitor(UserMixin):  # type: ignore[misc]
     def __init__(self, actor: Actor, session_token: str = "") -> None:
@@ -23,6 +27,12 @@ class _Visitor(UserMixin):  # type: ignore[misc]
 
 
 class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_name(self, app: Flask) -> str:
+        return _SECURE_COOKIE if has_request_context() and request.is_secure else _COOKIE
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
 
@@ -35,7 +45,6 @@ def install(app: Flask) -> None:
     app.secret_key = archive.cookie_key()
     app.session_interface = _Cookies()
     app.config.update(
-        SESSION_COOKIE_NAME="sandook_session",
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=sessions.IDLE_LIFETIME,
     )
@@ -96,6 +105,12 @@ def recognises(app: Flask, authorization: str, cookie: str) -> bool:
     asked = Request({"HTTP_AUTHORIZATION": authorization, "HTTP_COOKIE": cookie})
     if _token_in(asked.authorization) is not None:
         return _holder_of(asked.authorization, only_look=True) is not None
+    values = (asked.cookies.get(name) for name in (_SECURE_COOKIE, _COOKIE))
+    return any(_is_live(app, value) for value in values if value)
+
+
+def _is_live(app: Flask, cookie: str) -> bool:
+    asked = Request({"HTTP_COOKIE": f"{_COOKIE}={cookie}"})
     stored = app.session_interface.open_session(app, asked)
     return bool(stored and sessions.resolve(stored.get("_user_id", ""), note_use=False))
 

@@ -34,7 +34,8 @@ def _check() -> None:
         return  # With neither header it is a program, which no other site can steer.
     raise ForbiddenError(
         f"This request came from {origin or 'another site'}, but Sandook is at {request.host}. "
-        "Reload the page and try again. A proxy must pass on the Host header.",
+        "Reload the page and try again. A proxy must pass on the Host header, "
+        "with its port.",
         "csrf_failed",
     )
 

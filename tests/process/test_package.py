@@ -1,15 +1,19 @@
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 import zipfile
 from pathlib import Path
 
 from app import __version__
+from tests import live, samples
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_holds_every_file_of_the_product(tmp_path):
+def test_the_wheel_holds_every_file_and_works_outside_the_checkout(tmp_path, monkeypatch):
     source = tmp_path / "source"
     for package in ("app", "scheduler", "ui"):
         shutil.copytree(
@@ -22,6 +26,20 @@ def test_the_wheel_holds_every_file_of_the_product(tmp_path):
     subprocess.run([sys.executable, "-I", "-c", build], cwd=source, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
     assert wanted - set(zipfile.ZipFile(wheel).namelist()) == set()
+
+    # Its own environment, with the libraries of this one but not its link to the checkout.
+    venv.create(home := tmp_path / "installed", symlinks=True)
+    (packages,) = home.glob("lib/*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    zipfile.ZipFile(wheel).extractall(packages)
+    shutil.rmtree(source)
+    monkeypatch.setattr(live, "SANDOOK", [home / "bin/python", *live.SANDOOK[1:]])
+    with live.Server(tmp_path / "data") as server:
+        page = server.request("GET", server.link.removeprefix(server.url)).text
+        assets = re.findall(r'"(/static/[^"#]+)', page)
+        assert assets and all(server.request("GET", asset).ok for asset in assets)
+        server.sign_in().when_read(server.upload(samples.receipt_photo(), "photo.jpg"))
+        assert server.get("/api/search", q="wheelbarrow")["count"] == 1
 
 
 def test_the_command_works_from_a_folder_with_its_own_app_py(tmp_path):
