@@ -40,7 +40,9 @@ def run(paths: list[Path], owner: str | None, runner: JobRunner | None) -> int:
     tally: Counter[str] = Counter()
     added: dict[int, Path] = {}
     files = _find(paths, tally)
-    exports = dict.fromkeys(filter(None, map(export_reading.export_at, files)))
+    found = dict.fromkeys(filter(None, map(export_reading.export_at, files)))
+    # One that lies in another is just one of that one's documents.
+    exports = [place for place in found if found.keys().isdisjoint(place.parents)]
     for place in exports:
         added |= _take_in(place, actor if owner else None, tally)
     if loose := [file for file in files if not any(map(file.is_relative_to, exports))]:

@@ -13,7 +13,7 @@ from app.ops.custom_types import DataType
 from app.ops.document_views import Sensitivity
 from app.ops.documents import Amount, Currency
 from app.ops.grants import Grant
-from app.ops.labels import Color, Kind, Slug
+from app.ops.labels import Color, Kind
 from app.reader.text import MAX_CHARACTERS
 from app.store.fields import SINGLE_LABELS
 
@@ -51,7 +51,7 @@ class Label(Shape):
     id: Id
     kind: Kind
     name: Name
-    slug: Slug | None = None
+    slug: str | None = Field(default=None, pattern=r"^[^\s/]{1,200}$")
     color: Color = "#a6cee3"
     parent_id: Id | None = None
     path: Line = ""
@@ -97,7 +97,7 @@ class Value(Shape):
 
 class Note(Shape):
     author_id: Id
-    note: str = Field(min_length=1, max_length=25_000)
+    note: str = Field(min_length=1, max_length=100_000)
     created_at: Timestamp
     since_version_id: Id | None = None
 

@@ -13,6 +13,7 @@ from app.ops import (
     automations,
     category_editing,
     custom_fields,
+    descriptions,
     documents,
     export_reading,
     importing,
@@ -25,6 +26,7 @@ from app.store.models.documents import Document, Note
 from app.store.models.filing import Category
 from app.store.models.people import User
 from app.store.models.sharing import Group, GroupMember
+from app.store.models.system import Job
 from scheduler.runner import Runner
 
 
@@ -207,3 +209,17 @@ def test_zipped_by_hand_and_from_a_later_format(add, export, move_house, tmp_pat
     (root / "sandook-export.json").write_text('{"format": 2}')
     with pytest.raises(InvalidError, match="Upgrade"):
         take_in(root)
+
+
+def test_a_document_that_brings_its_derived_files_is_not_read(cast, api):
+    files = {"a.pdf": b"%PDF-1.4 original", "b.pdf": b"%PDF-1.4 searchable"}
+    original, copy = (descriptions.File(path=path, size=len(files[path])) for path in files)
+    household = descriptions.Household(owner_id=9, is_whole=True, people=[{"id": 9}])
+    basics = {"id": 1, "title": "A", "filename": "a.pdf", "created_at": 5, "updated_at": 5}
+    described = descriptions.Document(**basics, original=original, owner_id=9, text="wheelbarrow")
+    run = importing.Import(cast.owner, household, None, lambda path: io.BytesIO(files[path]))
+    run.take([[importing.Arrival(described, {"archive_blob": copy})]])
+    assert (Document.get().status, Job.select().count()) == ("ready", 0)
+    http = api(cast.owner)
+    assert http.get("/api/documents/1/download?original=false").data == files["b.pdf"]
+    assert http.get("/api/search/?q=wheelbarrow").json["count"] == 1

@@ -65,6 +65,7 @@ def test_an_export_from_a_running_server_goes_into_a_new_archive(server, tmp_pat
     result = sandook("export", tmp_path / "stick/out", data=server.data)
     assert (result.returncode, result.stdout.split(" to ")[0]) == (0, "Exported 1 document")
     (tmp_path / "stick/mine.zip").write_bytes(server.request("GET", "/api/export").content)
+    (tmp_path / "stick/out/documents/old.zip").hardlink_to(tmp_path / "stick/mine.zip")
     (tmp_path / "stick/loose.txt").write_text("not part of an export")
     assert sandook("doctor", data=tmp_path / "new").returncode == 1
     result = sandook("add", tmp_path / "stick", data=tmp_path / "new")
