@@ -12,6 +12,7 @@ from app.core import clock
 from app.ops import (
     approval_tasks,
     archive,
+    disk_room,
     events,
     handovers,
     jobs,
@@ -41,6 +42,7 @@ def running() -> Iterator[None]:
     # The interval picks up retries and other processes' jobs. A second instance waits behind
     # the first, so that a job queued just as a drain ends is not missed.
     drain = scheduler.add_job(runner.drain, every(2), executor="queue", max_instances=2)
+    scheduler.add_job(disk_room.tend_reserve, every(2), next_run_time=datetime.now(UTC))
     scheduler.add_job(readers.retire_idle, every(10))
     scheduler.add_job(learning_queue.notice_corrections, every(5))
     scheduler.add_job(approval_tasks.expire_overdue, every(2))

@@ -43,6 +43,8 @@ def backup(arguments: Namespace) -> int:
         )
         return 1
     print("It is verified.")
+    if not written.separate_disk:
+        print("It is on the archive's own disk. If you meant another, that one is not mounted.")
     return 0
 
 
@@ -64,6 +66,12 @@ def restore(arguments: Namespace) -> int:
         print("Without the recovery code, saved passwords and other secrets must be entered again.")
     for email in done.without_second_step:
         print(f"Two-step sign-in is now off for {email}.")
+    if done.needs_destination:
+        print("No backups are made of it until you choose their place under Admin > Backups.")
+    if done.unknown_files:
+        print(f"{done.unknown_files:,} files were here that the backup does not know.")
+        print(f"Documents added since are among them. Look through {done.unknown_in},")
+        print("and take those that you want back in with: sandook add FILE")
     if done.lacking:
         print(f"{len(done.lacking):,} files were missing or damaged in the backup.")
         print("To see which, and to mend what can be mended, run: sandook check --repair")
@@ -83,7 +91,8 @@ def check(arguments: Namespace) -> int:
         print(_told(finding))
     left = sum(not finding.remedy for finding in report.findings)
     if not is_sound:
-        print("Restore the last backup into a new folder, and keep this one until you have.")
+        print("Restore the last backup into a new folder, and keep this one:")
+        print("documents added since that backup are only here, in blobs.")
     elif left:
         advice = "" if repairs else " To mend them, add --repair."
         print(f"Faults: {left:,}, among {report.files:,} files.{advice}")

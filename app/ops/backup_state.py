@@ -35,6 +35,7 @@ class State(Shape):
     rotation: dict[str, str] = {}  # by backup folder: the last blob that was hashed again
     attempted_at: int = 0
     problem: str = ""
+    was_written: bool = False  # by the last attempt, if perhaps without some files
     warned: bool = False
     deletions: int = 0
 

@@ -6,15 +6,16 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 from app import __version__
-from app.core import clock, recovery_code, retention
+from app.core import clock, disk_full, recovery_code, retention
 from app.core.config import MEGABYTE
 from app.core.errors import SandookError
 from app.ops import backup_state
 from app.ops.backup_state import Verified
-from app.store import audit, blobs, durable, unused_blobs
+from app.store import audit, blobs, durable, room, unused_blobs
 from app.store.backup_folder import BackupFolder, Manifest, Snapshot
 from app.store.db import db
 from app.store.folder import folder, sync_folder
@@ -31,6 +32,7 @@ class BackupError(SandookError):
 @dataclass
 class Written:
     path: Path = Path()
+    separate_disk: bool = False
     documents: int = 0
     copied: int = 0
     copied_bytes: int = 0
@@ -44,11 +46,13 @@ def write_to(place: BackupFolder, on_progress: Progress) -> Written:
         with folder.lock(unused_blobs.LOCK):
             _check_is_ours(place)
             written = _write(place, on_progress)
-            if not written.lacking:  # An older one may hold what this one lacks.
-                _prune(place)
+            _prune(place)
             return written
     except (OSError, sqlite3.DatabaseError, durable.MismatchError) as error:
         reason = getattr(error, "strerror", None) or str(error)
+        if disk_full.caused(error):
+            is_ours = not room.is_there_for(folder.database.stat().st_size)
+            reason = "the archive's own disk is full" if is_ours else "that disk is full"
         raise BackupError(f"The backup to {place.root} failed: {reason}.") from error
 
 
@@ -70,6 +74,7 @@ def _check_is_ours(place: BackupFolder) -> None:
 def _write(place: BackupFolder, on_progress: Progress) -> Written:
     state, written, draft = backup_state.current(), Written(), place.fresh_draft()
     name, is_local = backup_state.name_of(place), place == backup_state.local()
+    room.require(folder.database.stat().st_size)
     with tempfile.TemporaryDirectory(prefix="backup-") as scratch:
         taken = Snapshot(Path(scratch))
         db.connection().execute("VACUUM INTO ?", (str(taken.database),))
@@ -101,6 +106,7 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
     stamp = f"{datetime.fromtimestamp(manifest.created_at, UTC):%Y-%m-%dT%H-%M-%SZ}"
     written.path = draft.path.rename(place.snapshot_folder / stamp)
     sync_folder(place.snapshot_folder)
+    written.separate_disk = is_on_own_disk(place)
     with backup_state.changing() as state:
         state.rotation[name] = next(reversed(due), "")
         if not written.lacking:
@@ -108,7 +114,7 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
                 at=clock.now(),
                 name=stamp,
                 newest_doc_id=newest_doc_id,
-                separate_disk=is_on_own_disk(place),
+                separate_disk=written.separate_disk,
             )
         elif name in state.verified:
             state.verified[name].newest_doc_id = 0  # It no longer vouches for every document.
@@ -151,6 +157,8 @@ def _later_than_any(place: BackupFolder) -> int:
 def _prune(place: BackupFolder) -> None:
     found = {snapshot: m for snapshot in place.snapshots() if (m := snapshot.manifest())}
     kept = retention.kept(manifest.created_at for manifest in found.values())
+    # The last one that lacks nothing stays, however long the archive goes on lacking a file.
+    kept.update(islice((m.created_at for m in found.values() if not m.lacking), 1))
     newest = next(iter(found.values()))
     for snapshot, manifest in found.items():
         # What was deleted for good must leave the archive's own disk.

@@ -1,7 +1,6 @@
 """Backups as an admin deals with them: where they go, how they stand, and when the next is due."""
 
 import logging
-import shutil
 import threading
 from pathlib import Path
 from typing import Literal
@@ -11,12 +10,13 @@ from pydantic import Field, StrictBool
 from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
+from app.core.config import MEGABYTE
 from app.core.errors import ConflictError, SandookError, UnavailableError
 from app.core.shapes import Body, Shape, invalid_field
 from app.ops import alerts, backup_state, backup_writing, drop_folders, folders, settings
 from app.ops.backup_state import State
 from app.ops.backup_writing import BackupError, Progress, Written
-from app.store import audit, unused_blobs
+from app.store import audit, room, unused_blobs
 from app.store.backup_folder import BackupFolder
 from app.store.folder import folder
 from app.store.models.documents import Document
@@ -50,6 +50,7 @@ class Status(Shape):
     standing: Literal["none_yet", "fresh", "old"]
     problem: str
     has_recovery_code: bool
+    disk_is_full: bool = Field(description="The archive's own, so that nothing can be added.")
     running: bool
     progress: tuple[int, int] | None = Field(description="Files done and in all.")
 
@@ -78,6 +79,7 @@ def status(actor: Actor) -> Status:
         standing="old" if _is_old(state) else "fresh" if latest else "none_yet",
         problem=_MOVED if state.was_moved else state.problem,
         has_recovery_code=state.has_code,
+        disk_is_full=not room.is_there_for(MEGABYTE),
         running=asked_for.is_set() or _progress is not None,
         progress=_progress,
     )
@@ -154,7 +156,8 @@ def is_due() -> bool:
     state, hours = backup_state.current(), settings.current().backup_interval_hours
     if not hours or not Document.select().exists():
         return False
-    wait = min(hours * clock.HOUR, _RETRY_SECONDS) if state.problem else hours * clock.HOUR
+    has_failed = state.problem and not state.was_written
+    wait = min(hours * clock.HOUR, _RETRY_SECONDS) if has_failed else hours * clock.HOUR
     return not state.attempted_at <= clock.now() < state.attempted_at + wait
 
 
@@ -195,23 +198,24 @@ def _back_up_as_chosen(on_progress: Progress) -> Written:
     except UnavailableError:
         raise
     except SandookError as error:
-        _note_attempt(error.message)
+        _note_attempt(error.message, was_written=False)
         raise
     lost = f"The last backup lacks {len(written.lacking)} files that the archive has lost too."
-    _note_attempt(lost if written.lacking else "")
+    _note_attempt(lost if written.lacking else "", was_written=True)
     if before.destination and not written.lacking and backup_state.local().root.exists():
         with folder.lock(unused_blobs.LOCK):
-            shutil.rmtree(backup_state.local().root)  # It would only grow stale and take room.
+            backup_state.local().remove_all()  # It would only grow stale and take room.
         with backup_state.changing() as state:
             state.verified.pop("", None)
     return written
 
 
-def _note_attempt(problem: str) -> None:
+def _note_attempt(problem: str, *, was_written: bool) -> None:
     with backup_state.changing() as state:
         if problem and problem != state.problem:
             audit.record("backup.failed", problem)
         state.attempted_at, state.problem = clock.now(), problem
+        state.was_written = was_written
         state.warned &= bool(problem)
 
 

@@ -33,7 +33,7 @@ def collect(actor: Actor) -> Collected:
         aside = sum(bool(set_aside(name)) for name in checking.orphans(listing))
     horizon = str(clock.utc_day(clock.now() - ASIDE_DAYS * clock.DAY))
     for day in folder.orphans.glob("????-??-??"):
-        if day.name < horizon:
+        if day.name < horizon and not _is_missed(day):
             shutil.rmtree(day)
     folder.sweep_spool()
     indexing.scrub()
@@ -53,21 +53,28 @@ def tidy_after_crash() -> None:
             unused_blobs.remove_all_doubtful()
 
 
-def set_aside(name: str) -> str:
+def set_aside(name: str, where: Path | None = None) -> str:
     """An orphan is not deleted at once: with an older database put back, it may be a document."""
-    path, day = folder.blobs / name, folder.orphans / str(clock.utc_day(clock.now()))
+    path, place = folder.blobs / name, where or folder.orphans / str(clock.utc_day(clock.now()))
     with write():
         if not path.exists() or (
             path == blobs.path_of(path.name) and unused_blobs.named([path.name])
         ):
             return "no longer an orphan"
-        day.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.replace(day / f"{path.name[:200]}.orphan")
-    return f"moved to {day}"
+        place.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.replace(place / f"{path.name[:200]}.orphan")
+    return f"moved to {place}"
 
 
 def set_aside_as(sha256: str) -> list[Path]:
-    return list(folder.orphans.glob(f"*/{sha256}.orphan"))
+    name = f"{sha256}.orphan"
+    return [*folder.orphans.glob(f"*/{name}"), *folder.found.glob(name)]
+
+
+def _is_missed(day: Path) -> bool:
+    """As when the newer database has been put back, and no repair has run since."""
+    wanted = unused_blobs.named(path.stem for path in day.iterdir())
+    return any(not blobs.path_of(sha256).exists() for sha256 in wanted)
 
 
 def _renew_local_backup() -> None:

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from app import access
-from app.core import metrics
+from app.core import disk_full, metrics
 from app.core.errors import SandookError, UnavailableError
+from app.ops import read_queue
 from app.reader.pool import PoolClosedError
-from app.store import audit, queue
+from app.store import audit, queue, room
 from app.store.db import write
 from app.store.folder import folder
 from app.store.models.system import Job
 from app.store.queue import Priority
 
 log = logging.getLogger(__name__)
+
+_FULL_DISK_PAUSE_SECONDS = 60
 
 progress: dict[int, tuple[int, int]] = {}  # by running job; not worth a write to the disk
 
@@ -60,14 +63,16 @@ def take_queue() -> BinaryIO | None:
 def recover(handlers: Handlers) -> None:
     """For the queue's holder, while it runs nothing: whatever is marked as running was cut off."""
     for job in queue.running(list(handlers)):
-        # The attempt counts, or a job that brings the server down would do so for ever.
-        _record_failure(job, handlers[job.kind], "Sandook stopped unexpectedly.", at_once=True)
+        with write():
+            queue.note_cut_off(job, "Sandook stopped unexpectedly.")
+            _follow_up(job, handlers[job.kind])
 
 
 @access.public
 def claim(handlers: Handlers, *, fresh_only: bool = False) -> Callable[[], None] | None:
     """Take the next job that is due, and return the call that runs it to its outcome."""
-    job = queue.claim(list(handlers), Priority.FRESH if fresh_only else Priority.BULK)
+    kinds = [kind for kind in handlers if kind != read_queue.KIND or room.is_there_for()]
+    job = queue.claim(kinds, Priority.FRESH if fresh_only else Priority.BULK)
     return None if job is None else lambda: _run(job, handlers[job.kind])
 
 
@@ -83,8 +88,14 @@ def _run(job: Job, handler: Handler) -> None:
     except (PoolClosedError, UnavailableError):
         queue.put_back(job)
     except Exception as error:
+        if disk_full.caused(error):
+            log.warning("job waits for room", extra={"job": job.id, "kind": job.kind})
+            queue.put_back(job, _FULL_DISK_PAUSE_SECONDS)
+            return
         log.exception("job failed", extra={"job": job.id, "kind": job.kind, "try": job.attempts})
-        _record_failure(job, handler, _describe(error))
+        with write():
+            queue.fail(job, _describe(error))
+            _follow_up(job, handler)
     else:
         queue.finish(job)
     finally:
@@ -100,14 +111,12 @@ def _describe(error: Exception) -> str:
     return f"Unexpected {type(error).__name__}."
 
 
-def _record_failure(job: Job, handler: Handler, error: str, *, at_once: bool = False) -> None:
-    with write():
-        queue.fail(job, error, at_once=at_once)
-        (metrics.JOBS_DEAD if job.state == "dead" else metrics.JOB_RETRIES).labels(job.kind).inc()
-        if job.state == "dead":
-            audit.record("job.dead", "A background job gave up after retries", job_id=job.id)
-            if handler.give_up:
-                handler.give_up(_work(job), error)
+def _follow_up(job: Job, handler: Handler) -> None:
+    (metrics.JOBS_DEAD if job.state == "dead" else metrics.JOB_RETRIES).labels(job.kind).inc()
+    if job.state == "dead":
+        audit.record("job.dead", "A background job gave up after retries", job_id=job.id)
+        if handler.give_up:
+            handler.give_up(_work(job), job.last_error)
 
 
 def _work(job: Job) -> Work:

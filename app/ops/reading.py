@@ -30,7 +30,7 @@ from app.reader import results
 from app.reader.reading import Order, Reading, pages_to_scan, read_file, survey_file
 from app.reader.results import LockedError, UnreadableError
 from app.reader.turning import Turn
-from app.store import audit, blobs, queue, unused_blobs
+from app.store import audit, blobs, room, unused_blobs
 from app.store.db import write
 from app.store.models.documents import Document, DocumentPage
 
@@ -65,12 +65,14 @@ def read(work: Work) -> None:
         try:
             found = _read_unlocking(document, work, Path(name))
         except UnreadableError as error:
+            room.require()  # A library may report a full disk as a bad file.
             _close(
                 document.id, "locked" if isinstance(error, LockedError) else "failed", str(error)
             )
             return
         if found is None:
             return
+        room.require()  # or leave out a copy that it could not write
         with prepared(document, found, Path(name)) as outcome, write():
             if keep(outcome, work.priority):
                 return
@@ -84,7 +86,7 @@ def read(work: Work) -> None:
 @access.public
 def give_up(work: Work, error: str) -> None:
     assert work.doc_id
-    _close(work.doc_id, "failed", f"Reading failed {queue.MAX_ATTEMPTS} times. {error}")
+    _close(work.doc_id, "failed", f"Reading failed again and again. {error}")
 
 
 def order_for(document: Document, workdir: Path, priority: int, *, afresh: bool = False) -> Order:

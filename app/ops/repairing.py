@@ -32,7 +32,7 @@ class LastCheck(Shape):
 @access.requires(Scope.ADMIN)
 def repair(actor: Actor, report: Report, backup: Path | None = None) -> None:
     """Notes the remedy on each finding that has one."""
-    _repair(report, [BackupFolder.within(backup)] if backup else [])
+    _repair(report, [BackupFolder.found_in(backup.resolve())] if backup else [])
 
 
 @access.requires(Scope.ADMIN)
@@ -74,12 +74,15 @@ def _is_still_damaged(finding: Finding) -> bool:
 
 def _repair(report: Report, given: list[BackupFolder]) -> None:
     places = [*given, *backup_state.current().known_folders()]
+    faulty = [finding for finding in report.findings if finding.kind in ("missing", "damaged")]
+    for finding in faulty:
+        sha256 = finding.subject
+        copies = [*(place.blob(sha256) for place in places), *collecting.set_aside_as(sha256)]
+        finding.remedy = _bring_back(sha256, copies)
+    for finding in faulty:
+        finding.remedy = finding.remedy or _make_again(finding.subject, finding.doc_ids)
     for finding in report.findings:
-        if finding.kind in ("missing", "damaged"):
-            sha256 = finding.subject
-            copies = [*(place.blob(sha256) for place in places), *collecting.set_aside_as(sha256)]
-            finding.remedy = _bring_back(sha256, copies) or _make_again(sha256, finding.doc_ids)
-        elif finding.kind == "orphaned":
+        if finding.kind == "orphaned":
             finding.remedy = collecting.set_aside(finding.subject)
         elif finding.kind == "stale_index":
             indexing.redo(finding.doc_ids)
@@ -112,10 +115,13 @@ def _bring_back(sha256: str, copies: Iterable[Path]) -> str:
 def _make_again(sha256: str, doc_ids: list[int]) -> str:
     """Anything but an original can be derived anew."""
     with write():
-        if Document.get_or_none(original_blob=sha256):
+        documents = list(filter(None, (Document.get_or_none(id=doc_id) for doc_id in doc_ids)))
+        # Without its original, reading would fail, and a backup could no longer mend the rest.
+        is_lost = any(not blobs.path_of(d.original_blob).exists() for d in documents)
+        if is_lost or Document.get_or_none(original_blob=sha256):
             return ""
         User.update(avatar_blob=None).where(User.avatar_blob == sha256).execute()
-        for document in filter(None, (Document.get_or_none(id=doc_id) for doc_id in doc_ids)):
+        for document in documents:
             for column in unused_blobs.DOCUMENT_COLUMNS:
                 if getattr(document, column.name) == sha256:
                     setattr(document, column.name, None)

@@ -10,7 +10,7 @@ from app import access
 from app.core import recovery_code
 from app.core.config import Settings
 from app.core.errors import StartupError
-from app.ops import archive
+from app.ops import archive, backup_state, checking, collecting
 from app.ops.backup_writing import Progress
 from app.store import audit, blobs, durable, schema
 from app.store.backup_folder import BackupFolder, Manifest, Snapshot
@@ -28,6 +28,9 @@ class Restored:
     lacking: list[str]
     has_key: bool
     without_second_step: list[str]
+    unknown_files: int  # that were in the folder already, as of documents newer than the backup
+    unknown_in: Path
+    needs_destination: bool
 
 
 @access.public
@@ -57,21 +60,34 @@ def restore(
         archive.open_archive(chosen)
         try:
             locked_out = [] if key else _turn_off_second_steps()
+            unknown = checking.orphans(snapshot.blob_list)
+            for path in unknown:
+                collecting.set_aside(path, folder.found)
+            with backup_state.changing() as state:
+                if not backup_state.local().snapshots():
+                    state.verified.pop("", None)
+                state.attempted_at, needs_destination = 0, state.was_moved
             audit.record("admin.restore", f"Restored the backup {snapshot.path.name}")
         finally:
             archive.close_archive()
-    return Restored(snapshot.path.name, manifest.documents, lacking, bool(key), locked_out)
+    return Restored(
+        snapshot.path.name,
+        manifest.documents,
+        lacking,
+        bool(key),
+        locked_out,
+        len(unknown),
+        folder.found,
+        needs_destination,
+    )
 
 
 def _find(source: Path, name: str | None) -> tuple[BackupFolder, Snapshot]:
     source = source.resolve()
     if Snapshot(source).blob_list.exists():
         source, name = source.parent.parent, source.name
-    # It may have been renamed on its way back from somewhere else.
-    place = BackupFolder(source) if (source / "snapshots").is_dir() else BackupFolder.within(source)
-    place = place if place.snapshots() else BackupFolder.within(source)
-    if not (snapshots := place.snapshots()):
-        raise StartupError(f"There is no backup in {source}, or it cannot be opened.")
+    place = BackupFolder.found_in(source)
+    snapshots = place.snapshots()
     named = [snapshot for snapshot in snapshots if snapshot.path.name.startswith(name or "")]
     if not named:
         raise StartupError(f"There is no backup {name}. There are: {_names(snapshots)}.")
@@ -129,6 +145,8 @@ def _key(place: BackupFolder, manifest: Manifest, ask_for_code: Callable[[], str
 
 def _copy_blobs(place: BackupFolder, snapshot: Snapshot, on_progress: Progress) -> list[str]:
     lacking, total = [], sum(1 for _ in snapshot.hashes())
+    for draft in folder.blobs.glob(f"??/{durable.DRAFT_PREFIX}*"):  # of a restore that was cut off
+        draft.unlink()
     for done, sha256 in enumerate(snapshot.hashes()):
         on_progress(done, total)
         target = blobs.path_of(sha256)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from app.core import disk_full
 from app.reader import progress
 from app.reader.ocr import devices
 from app.reader.results import LockedError, UnreadableError
@@ -33,9 +34,11 @@ def _confine(*, limit_memory: bool) -> None:
 def _answer(step: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
         return {"result": STEPS[step](**arguments)}
-    except UnreadableError as error:
-        return {"unreadable": str(error), "locked": isinstance(error, LockedError)}
     except Exception as error:
+        if disk_full.caused(error):
+            return {"disk_full": True}
+        if isinstance(error, UnreadableError):
+            return {"unreadable": str(error), "locked": isinstance(error, LockedError)}
         # onnxruntime and OpenCV have their own exceptions for a failed allocation.
         if isinstance(error, MemoryError) or "alloc" in str(error).lower():
             reason = "Reading needed more than 1 GB of memory."

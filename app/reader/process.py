@@ -1,5 +1,6 @@
 """The parent's handle on one reader process. They speak in lines of JSON."""
 
+import errno
 import json
 import os
 import queue
@@ -55,6 +56,8 @@ class ReaderProcess:
             pass  # An empty reply says that another page is done.
         if reply.get("spent"):
             self.stop()
+        if reply.get("disk_full"):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if "unreadable" in reply:
             raise (LockedError if reply.get("locked") else UnreadableError)(reply["unreadable"])
         return reply["result"]

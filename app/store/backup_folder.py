@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from app.core.errors import StartupError
 from app.core.shapes import Shape
 from app.store import blobs, durable
 
@@ -86,6 +87,14 @@ class BackupFolder:
     def within(cls, destination: Path) -> "BackupFolder":
         return cls(destination if destination.name == NAME else destination / NAME)
 
+    @classmethod
+    def found_in(cls, source: Path) -> "BackupFolder":
+        """It may have been renamed on its way back from somewhere else."""
+        place = cls(source) if cls(source).snapshots() else cls.within(source)
+        if not place.snapshots():
+            raise StartupError(f"There is no backup in {source}, or it cannot be opened.")
+        return place
+
     @property
     def plain_key(self) -> Path:
         """Only inside the data folder."""
@@ -126,6 +135,11 @@ class BackupFolder:
         """By way of the draft, so that no half of one is ever taken for a backup."""
         self.fresh_draft().path.rmdir()
         shutil.rmtree(snapshot.path.rename(self.snapshot_folder / DRAFT))
+
+    def remove_all(self) -> None:
+        for snapshot in self.snapshots():
+            self.remove(snapshot)
+        shutil.rmtree(self.root)
 
     def remove_unlisted_blobs(self) -> None:
         """Nothing is removed while it is in doubt what any snapshot needs."""

@@ -12,8 +12,10 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO
 
+from app.core import disk_full
 from app.core.config import MEGABYTE
 from app.core.errors import StorageError, TooLargeError
+from app.store import room
 from app.store.db import after_commit, db
 from app.store.folder import folder, sync_folder
 
@@ -117,6 +119,7 @@ def stage(source: IO[bytes], limit: int | None = None) -> Iterator[Staged]:
                     raise too_large(limit)
                 digest.update(chunk)
                 with _disk_errors():
+                    room.require(len(chunk))
                     while chunk:
                         chunk = chunk[draft.write(chunk) :]
             with _disk_errors():
@@ -129,4 +132,6 @@ def _disk_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if disk_full.caused(error):
+            raise StorageError(disk_full.WORDS) from error
         raise StorageError(f"The file could not be stored: {error.strerror}.") from error

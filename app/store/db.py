@@ -9,7 +9,9 @@ from typing import Any
 
 from peewee import OperationalError, SqliteDatabase
 
+from app.core import disk_full
 from app.core.errors import StorageError
+from app.store import room
 
 db = SqliteDatabase(None)
 
@@ -24,6 +26,7 @@ touched: defaultdict[int, set[str]] = defaultdict(set)
 
 def connect(path: Path, *steps_before_commit: Callable[[], None]) -> None:
     _before_commit[:] = steps_before_commit
+    room.draw_on_reserve()
     db.init(
         str(path),
         timeout=60,
@@ -48,12 +51,15 @@ def write() -> Iterator[None]:
     with _writing:
         _after_commit.clear()
         touched.clear()
+        room.draw_on_reserve()
         try:
             with db.atomic("IMMEDIATE"):
                 yield
                 for step in _before_commit:
                     step()
         except OperationalError as error:
+            if disk_full.caused(error):
+                raise StorageError(disk_full.WORDS) from error
             if "disk" in str(error):
                 raise StorageError(f"The archive could not be written: {error}.") from error
             raise

@@ -73,6 +73,15 @@ class DataFolder:
         return self.root / "orphans"
 
     @property
+    def found(self) -> Path:
+        """Unlike orphans, these are never removed."""
+        return self.root / "found-by-restore"
+
+    @property
+    def reserve(self) -> Path:
+        return self.root / ".reserve"
+
+    @property
     def key_file(self) -> Path:
         return self.root / ".decrypt-key"
 

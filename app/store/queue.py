@@ -10,6 +10,7 @@ from app.store.db import after_commit, db, write
 from app.store.models.system import Job
 
 MAX_ATTEMPTS = 5
+_CUT_OFFS_WITHOUT_PAUSE, _MOST_CUT_OFFS = 4, 20
 _FIRST_RETRY_SECONDS = 10
 _BACKOFF = 4
 
@@ -65,17 +66,32 @@ def finish(job: Job) -> None:
     _move(job, "done", last_error="")
 
 
-def fail(job: Job, error: str, *, at_once: bool = False) -> None:
+def fail(job: Job, error: str) -> None:
     if job.attempts >= MAX_ATTEMPTS:
         _move(job, "dead", last_error=error)
     else:
-        delay = 0 if at_once else _FIRST_RETRY_SECONDS * _BACKOFF ** (job.attempts - 1)
+        delay = _FIRST_RETRY_SECONDS * _BACKOFF ** (job.attempts - 1)
         _move(job, "pending", last_error=error, next_run_at=clock.now() + delay)
 
 
-def put_back(job: Job) -> None:
+def note_cut_off(job: Job, error: str) -> None:
+    """A crash is seldom the job's fault, so it costs no attempt. In case it is, the pause doubles,
+    and a job that has done nothing else for days is dead."""
+    lapses = job.lapses + 1
+    pause = 0 if lapses <= _CUT_OFFS_WITHOUT_PAUSE else 2 ** (lapses - 2)
+    _move(
+        job,
+        "dead" if lapses >= _MOST_CUT_OFFS else "pending",
+        attempts=job.attempts - 1,
+        lapses=lapses,
+        last_error=error,
+        next_run_at=clock.now() + pause,
+    )
+
+
+def put_back(job: Job, pause: int = 0) -> None:
     """Undo a claim that was interrupted through no fault of the job."""
-    _move(job, "pending", attempts=job.attempts - 1)
+    _move(job, "pending", attempts=job.attempts - 1, next_run_at=clock.now() + pause)
 
 
 def running(kinds: Collection[str]) -> list[Job]:

@@ -7,7 +7,7 @@ from peewee import DatabaseError
 
 from app.core import clock
 from app.core.errors import StartupError
-from app.store import blobs
+from app.store import blobs, room
 from app.store.db import db
 from app.store.folder import folder
 
@@ -31,7 +31,8 @@ def migrate() -> None:
         with folder.lock("migration"):
             _apply_missing(current_version())
     except (DatabaseError, sqlite3.DatabaseError) as error:
-        raise StartupError(f"The database {folder.database} cannot be opened: {error}.") from error
+        reason = "its disk is full" if room.is_exhausted() else error
+        raise StartupError(f"The database {folder.database} cannot be opened: {reason}.") from error
 
 
 def _apply_missing(version: int) -> None:

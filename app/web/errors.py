@@ -7,7 +7,7 @@ from flask import Flask, Response, jsonify, make_response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from app.core import errors
+from app.core import disk_full, errors
 from app.core.errors import SandookError
 from app.web.auth import wants_page
 
@@ -81,5 +81,7 @@ def install(app: Flask, page: ErrorPage) -> None:
     @app.errorhandler(Exception)
     def broke(error: Exception) -> Response:
         log.error("request failed", exc_info=error)
+        if disk_full.caused(error):
+            return respond(errors.StorageError(disk_full.WORDS), 507, {})
         message = "Something went wrong in Sandook. The server's log has the details."
         return respond(SandookError(message, "internal_error"), 500, {})

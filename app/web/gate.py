@@ -1,9 +1,10 @@
-"""Refuses an oversized or anonymous upload from its headers, before Waitress spools the body."""
+"""Refuses an upload that is anonymous or will not fit, before Waitress spools the body."""
 
 import json
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -12,8 +13,10 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
+from app.core import disk_full
 from app.core.config import MEGABYTE
-from app.core.errors import SandookError, TooLargeError, UnauthorizedError
+from app.core.errors import SandookError, StorageError, TooLargeError, UnauthorizedError
+from app.ops import disk_room
 from app.web import errors
 from app.web.observe import new_request_id
 
@@ -22,13 +25,14 @@ _MULTIPART_OVERHEAD = 64 * 1024
 _LINGER_SECONDS = 60
 
 
-class _JsonError(Error):
-    def __init__(self, status: int, error: SandookError) -> None:
+class _WordedError(Error):
+    def __init__(self, status: int, error: SandookError, *, for_a_person: bool) -> None:
         self._status = HTTPStatus(status)
-        self._body = json.dumps(errors.body_of(error)).encode()
+        self._type = "text/plain; charset=utf-8" if for_a_person else "application/json"
+        self._body = (error.message if for_a_person else json.dumps(errors.body_of(error))).encode()
 
     def to_response(self, ident: str | None = None) -> Any:
-        headers = [("Content-Type", "application/json"), ("X-Request-Id", new_request_id())]
+        headers = [("Content-Type", self._type), ("X-Request-Id", new_request_id())]
         return f"{self._status.value} {self._status.phrase}", headers, self._body
 
 
@@ -38,6 +42,7 @@ class _Linger(wasyncore.dispatcher):
 
     def __init__(self, sock: socket.socket, channels: Any) -> None:
         super().__init__(sock, channels)
+        self.connected = True
         self._until = time.monotonic() + _LINGER_SECONDS
 
     def readable(self) -> bool:
@@ -59,13 +64,22 @@ def channel_class(limit: int, recognises: Callable[[str, str], bool]) -> type[HT
     """`recognises` says whether an Authorization and a Cookie header hold a live credential."""
     too_large = TooLargeError(f"The file is larger than the limit of {limit // MEGABYTE} MB.")
     anonymous = UnauthorizedError("Sign in, or send a valid token.")
+    full = StorageError(disk_full.WORDS)
 
     class Parser(HTTPRequestParser):
         error: Any
         recognised = False
 
         def received(self, data: bytes) -> int:
-            consumed = super().received(data)
+            try:
+                consumed = super().received(data)
+            except OSError as error:
+                if not disk_full.caused(error):
+                    raise
+                with suppress(OSError):  # Closing the spool tries the write once more.
+                    self.close()
+                self._refuse(507, full)
+                return len(data)
             size = max(self.content_length, self.body_bytes_received)
             if self.error is not None:
                 code = self.error.reason.lower().replace(" ", "_")
@@ -74,6 +88,10 @@ def channel_class(limit: int, recognises: Callable[[str, str], bool]) -> type[HT
                 self._refuse(401, anonymous)
             elif size > limit + _MULTIPART_OVERHEAD:
                 self._refuse(413, too_large)
+            elif size > _ANONYMOUS_BYTES and not disk_room.is_there_for(
+                size - self.body_bytes_received
+            ):
+                self._refuse(507, full)
             return consumed
 
         def _is_recognised(self) -> bool:
@@ -83,7 +101,9 @@ def channel_class(limit: int, recognises: Callable[[str, str], bool]) -> type[HT
             return self.recognised
 
         def _refuse(self, status: int, error: SandookError) -> None:
-            self.error = _JsonError(status, error)
+            is_form = "text/html" in self.headers.get("ACCEPT", "")
+            is_api = "/api/" in getattr(self, "path", "")
+            self.error = _WordedError(status, error, for_a_person=is_form and not is_api)
             self.completed = True
             self.expect_continue = False
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.core import clock
 from app.ops import documents, jobs, tasks
 from app.ops.jobs import Handler
 from app.ops.tasks import TaskQuery
@@ -11,6 +12,7 @@ from app.store import blobs, queue
 from app.store.db import write
 from app.store.models.system import AuditEvent, Job
 from app.store.queue import Priority
+from scheduler.handlers import HANDLERS
 from scheduler.runner import Runner
 
 
@@ -53,10 +55,24 @@ def test_a_job_cut_off_by_a_crash_runs_again(cast, add, run_jobs):
     assert documents.get_document(cast.member, doc_id).content == "survives a crash"
 
 
-def test_a_job_that_keeps_crashing_the_server_fails_its_document(cast, add, run_jobs):
-    doc_id = add("poison")
-    Job.update(state="running", attempts=5).execute()
+def test_ten_power_cuts_only_delay_a_document(cast, add, run_jobs, travel):
+    doc_id = add("innocent")
+    for _ in range(10):
+        travel(clock.HOUR)
+        assert queue.claim(["post-ingest"])
+        jobs.recover(HANDLERS)
+    assert queue.claim(["post-ingest"]) is None
+    travel(5 * clock.MINUTE)
     run_jobs()
+    assert documents.get_document(cast.member, doc_id).status == "ready"
+
+
+def test_a_job_that_keeps_crashing_the_server_fails_its_document(cast, add, travel):
+    doc_id = add("poison")
+    for _ in range(20):
+        travel(2 * clock.DAY)
+        assert queue.claim(["post-ingest"])
+        jobs.recover(HANDLERS)
     document = documents.get_document(cast.member, doc_id)
     assert document.status == "failed"
     assert "stopped unexpectedly" in document.status_detail
