@@ -52,7 +52,8 @@ def test_addresses_lead_back_through_the_proxy_and_guesses_count_by_client(proxi
     invited = http.post(f"{root}/api/admin/users", json={"email": "new@example.com"}).json()
     assert invited["invitation_url"].startswith(f"{root}/password/")
     ask = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    answer = http.post(f"{root}/mcp", json=ask, headers={"MCP-Protocol-Version": "2025-06-18"})
+    key = http.post(f"{root}/api/v1/agents", json={"name": "Agent"}).json()["key"]
+    answer = stranger.post(f"{root}/mcp", json=ask, headers={"Authorization": f"Bearer {key}"})
     assert answer.json().get("result", {}).get("tools"), answer.text
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
