@@ -2,12 +2,15 @@
 
 import shutil
 import tempfile
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
+from app.core.errors import ConflictError
 from app.ops import backup_state, backup_writing, checking
 from app.store import blobs, unused_blobs
 from app.store.db import db, write
@@ -15,6 +18,7 @@ from app.store.folder import folder
 from app.store.search import indexing
 
 ASIDE_DAYS = 30
+_SCRUB_PAUSES = (0, 0.2, 1, 5, 15)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def collect(actor: Actor) -> Collected:
         if day.name < horizon and not _is_missed(day):
             shutil.rmtree(day)
     folder.sweep_spool()
-    indexing.scrub()
+    _scrub()
     _renew_local_backup()
     verified_at = max((backup.at for backup in backup_state.current().verified.values()), default=0)
     for snapshot in folder.backups.glob("before-upgrade-*.db"):
@@ -69,6 +73,15 @@ def set_aside(name: str, where: Path | None = None) -> str:
 def set_aside_as(sha256: str) -> list[Path]:
     name = f"{sha256}.orphan"
     return [*folder.orphans.glob(f"*/{name}"), *folder.found.glob(name)]
+
+
+def _scrub() -> None:
+    """SQLite does not wait its turn while the server is emptying the log too."""
+    for pause in _SCRUB_PAUSES:
+        time.sleep(pause)
+        with suppress(TimeoutError):
+            return indexing.scrub()
+    raise ConflictError("The archive is too busy for gc to finish. Run it again later.")
 
 
 def _is_missed(day: Path) -> bool:

@@ -1,4 +1,6 @@
-from tests.crashing import AIMS, Household
+import pytest
+
+from tests.crashing import AIMS, Household, blob
 
 
 def test_kills_in_the_middle_of_everything_lose_nothing(tmp_path):
@@ -6,3 +8,7 @@ def test_kills_in_the_middle_of_everything_lose_nothing(tmp_path):
     home.suffer(len(AIMS))
     home.recover()
     assert home.hits.keys() & AIMS.keys()
+
+    blob(home.data, next(iter(home.stored.values()))).write_bytes(b"Would this be noticed?")
+    with pytest.raises(AssertionError, match="damaged"):
+        home.verify()

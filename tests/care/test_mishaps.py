@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,6 +15,7 @@ from app.store import blobs, room
 from app.store.backup_folder import BackupFolder
 from app.store.folder import folder
 from app.store.models.documents import Document
+from app.store.search import indexing
 from tests import samples
 from tests.care.conftest import quietly
 from tests.care.test_backups import sha
@@ -82,6 +84,12 @@ def test_gc_keeps_an_orphan_that_is_a_documents_only_copy(cast, add):
     collecting.collect(cast.owner)
     repairing.check_and_repair()
     assert blobs.path_of(sha("one")).read_text() == "one"
+
+
+def test_gc_waits_for_a_busy_log(cast, monkeypatch):
+    monkeypatch.setattr(indexing, "scrub", Mock(side_effect=[TimeoutError, None]))
+    collecting.collect(cast.owner)
+    assert indexing.scrub.call_count == 2
 
 
 def test_files_that_are_away_for_a_day_cost_nothing(cast, read, run_jobs, tmp_path):
