@@ -111,6 +111,13 @@ def by_claim(actor: Actor, scope: Scope, doc_id: int) -> Actor:
     return replace(actor, scopes=actor.scopes | {scope}, only_doc_id=doc_id)
 
 
+def as_uploader(actor: Actor) -> Actor:
+    """A token that only adds documents may read, as it fills in the one that it has just sent."""
+    if actor.scopes is None:
+        return actor
+    return replace(actor, scopes=actor.scopes | {Scope.DOCUMENTS_READ})
+
+
 def check_worker(actor: Actor) -> None:
     check(actor, Scope.AGENT_WORK if holds(actor, Scope.AGENT_WORK) else Scope.AGENT_TASKS)
 

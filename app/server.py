@@ -14,7 +14,7 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 import ui
-from app import __version__, api, mcp
+from app import __version__, api, mcp, paperless
 from app.core import memory
 from app.core.config import Settings
 from app.core.errors import StartupError
@@ -54,6 +54,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     api.mount(app)
     mcp.mount(app)
     ui.mount(app)
+    paperless.mount(app)
     proxy.install(app, settings or Settings())
     return app
 

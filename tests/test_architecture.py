@@ -12,7 +12,16 @@ from app import access
 from app.core.config import Settings
 
 ROOT = Path(__file__).parent.parent
-DOORS = ["app/api", "app/cli", "app/mcp", "app/web", "app/server.py", "scheduler", "ui"]
+DOORS = [
+    "app/api",
+    "app/cli",
+    "app/mcp",
+    "app/paperless",
+    "app/web",
+    "app/server.py",
+    "scheduler",
+    "ui",
+]
 
 
 def _operations_used_by(path):

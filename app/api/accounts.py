@@ -1,5 +1,4 @@
 from flask import request
-from pydantic import Field
 
 from app.api.routes import route
 from app.core.actor import Actor
@@ -14,12 +13,6 @@ class TokenReply(Shape):
     token: str
 
 
-class UsernameLogin(Shape):
-    username: str = Field(max_length=254)
-    password: str = Field(max_length=1024)
-    code: str | None = Field(default=None, max_length=64)
-
-
 @route("POST", "/api/login", public=True, takes=Login)
 def login() -> TokenReply | None:
     """Trade a password for a token or, when sent as a form, for a session cookie."""
@@ -27,15 +20,6 @@ def login() -> TokenReply | None:
     if request.mimetype in inputs.FORM_TYPES:
         auth.sign_in(actor)
         return None
-    return TokenReply(token=tokens.issue_for_login(actor))
-
-
-@route("POST", "/api/token/", public=True, takes=UsernameLogin)
-def token() -> TokenReply:
-    """Trade a password for a token, the way phone apps ask."""
-    given = inputs.form_or_json(UsernameLogin)
-    attempt = Login(email=given.username, password=given.password, code=given.code)
-    actor = logins.verify(attempt, auth.address())
     return TokenReply(token=tokens.issue_for_login(actor))
 
 

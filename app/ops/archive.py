@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from typing import BinaryIO, Literal
 
 from peewee import DatabaseError
@@ -64,6 +65,12 @@ def stop_long_work() -> None:
 @access.public
 def exists(chosen: Settings) -> bool:
     return folder.holds_archive(chosen.data)
+
+
+@access.public
+def all_or_nothing() -> AbstractContextManager[None]:
+    """For a door that makes one change out of several operations."""
+    return db.write()
 
 
 @access.public

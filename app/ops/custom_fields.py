@@ -130,6 +130,17 @@ def set_value(actor: Actor, doc_id: int, id_or_name: str, value: Any) -> None:
             audit.record("document.custom_field.set", summary, actor, doc_id=doc_id)
 
 
+@access.requires(Scope.DOCUMENTS_WRITE)
+def settle_currency(actor: Actor, field_id: int, currency: str) -> None:
+    """A field's amounts are all in one currency, which the first that names one decides."""
+    with write():
+        field = _load(str(field_id))
+        if (settled := field.extra_data.get("default_currency") or currency) != currency:
+            raise invalid_field("custom_fields", f"{field.name} holds amounts in {settled}")
+        field.extra_data = field.extra_data | {"default_currency": currency}
+        field.save()
+
+
 def values_of(actor: Actor, doc_id: int) -> list[ValueView]:
     """A link to a document that the actor cannot see is left out."""
     rows: Any = (

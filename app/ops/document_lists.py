@@ -7,6 +7,7 @@ from peewee import fn
 from pydantic import Field
 
 from app import access
+from app.core import paperless_terms
 from app.core.actor import Actor, Scope
 from app.core.shapes import Date, Id, IdList, Timestamp
 from app.ops import categories, document_views, near_spellings, search_syntax
@@ -56,6 +57,9 @@ class DocumentQuery(PageQuery):
     correspondents__id__in: IdList = []
     created_at__gte: Timestamp | None = None
     created_at__lte: Timestamp | None = None
+    paperless_rules: str = Field(
+        default="", max_length=10_000, description="Of a saved view that came from Paperless-ngx."
+    )
 
     @property
     def filters(self) -> set[str]:
@@ -95,6 +99,11 @@ def forgivingly(
 def matching(actor: Actor, query: DocumentQuery, plan: Plan, words: str | None = None) -> Any:
     """A query for the ids of all that match. `words` stands in for the plan's."""
     where = [*_in_sight(actor, query), *_filters(query), *plan.conditions]
+    if query.paperless_rules:
+        from app.ops import paperless_filters
+
+        rules = paperless_terms.read_rules(query.paperless_rules)
+        where += paperless_filters.conditions(actor, paperless_terms.parameters_of(rules))
     if expression := words or plan.any:
         return hits.matching(expression, where)
     return Document.select(Document.id).where(*where)

@@ -100,14 +100,14 @@ _ROW_COLUMNS = ", ".join(
 
 def rows(ids: Sequence[int]) -> list[DocumentRow]:
     """Rows for ids that the actor was found to see, in order, in two queries."""
-    found = _fields(ids, _ROW_COLUMNS)
+    found = fields_of(ids, _ROW_COLUMNS)
     for fields in found:
         fields["correspondents"] = list({c["name"]: None for c in fields["correspondents"]})
     return [DocumentRow.model_validate(fields) for fields in found]
 
 
 def detail(actor: Actor, doc_id: int) -> DocumentDetail:
-    (fields,) = _fields([doc_id], "documents.*")
+    (fields,) = fields_of([doc_id], "documents.*")
     previous = fields["previous_version_id"] and Document.get_by_id(fields["previous_version_id"])
     if previous and not access.sees(actor, previous):
         fields["previous_version_id"] = None
@@ -131,11 +131,11 @@ def detail(actor: Actor, doc_id: int) -> DocumentDetail:
 
 
 def correspondents_of(doc_id: int) -> list[LinkedCorrespondent]:
-    (fields,) = _fields([doc_id], "documents.id")
+    (fields,) = fields_of([doc_id], "documents.id")
     return [LinkedCorrespondent(**entry) for entry in fields["correspondents"]]
 
 
-def _fields(ids: Sequence[int], columns: str) -> list[dict[str, Any]]:
+def fields_of(ids: Sequence[int], columns: str) -> list[dict[str, Any]]:
     cursor = db.execute_sql(_DOCUMENTS.format(columns=columns), (json.dumps(ids),))
     names = [description[0] for description in cursor.description]
     by_id: dict[int, dict[str, Any]] = {}

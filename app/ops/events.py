@@ -14,6 +14,7 @@ from app.store.db import write
 from app.store.models.agents import IdempotentReply
 from app.store.models.intake import IntakeEntry
 from app.store.models.system import AuditEvent, Job
+from app.store.models.uploads import UploadTask
 
 
 class EventQuery(Shape):
@@ -67,6 +68,7 @@ def prune() -> None:
     horizon = clock.now() - settings.current().audit_retention_days * clock.DAY
     for model, old in (
         (AuditEvent, AuditEvent.created_at < horizon),
+        (UploadTask, UploadTask.created_at < horizon),
         (IntakeEntry, IntakeEntry.created_at < horizon),
         (Job, (Job.state == "done") & ~Job.is_node & (Job.updated_at < horizon)),
         (Job, Job.deleted_at < horizon),

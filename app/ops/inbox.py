@@ -27,7 +27,9 @@ class Waiting(NamedTuple):
 @access.requires(Scope.DOCUMENTS_READ)
 def waiting(actor: Actor, after_id: int | None = None) -> Waiting:
     """Those in the Inbox that the actor may file. They come up newest first, once they are read."""
-    in_inbox = _changeable(actor).where(Document.jd_category_id == categories.inbox_id())
+    in_inbox = _changeable(actor).where(
+        Document.jd_category_id == categories.inbox_id(), ~Document.reviewed
+    )
     # Spelt so that SQLite takes the small index of unread documents.
     being_read = in_inbox.where(SQL("status != 'ready'"), Document.status == "processing")
     ahead = in_inbox.where(Document.status != "processing")

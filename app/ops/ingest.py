@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, Literal
@@ -47,30 +47,23 @@ class Ingested:
 
 @access.requires(Scope.DOCUMENTS_WRITE)
 def ingest(
-    actor: Actor, stream: IO[bytes], filename: str, *, in_bulk: bool = False, path: str = ""
+    actor: Actor,
+    stream: IO[bytes],
+    filename: str,
+    *,
+    in_bulk: bool = False,
+    path: str = "",
+    then: Callable[[Ingested], None] = lambda _: None,
 ) -> Ingested:
-    """Store a file for the actor. Once this returns, it is safe on disk.
+    """Store a file for the actor. Once this returns, it is safe on disk, with what `then` did.
 
     A bulk import waits its turn to be read, and brings nothing back that was trashed or deleted.
     """
     try:
         with receive(stream, filename, settings.upload_limit()) as file, write():
-            if twin := owned_copy(actor.user_id, file):
-                file.staged.keep()
-                return _meet_again(actor, twin, in_bulk)
-            if in_bulk and was_deleted(actor.user_id, file):
-                return Ingested(
-                    "deleted", 0, file.staged.sha256, file.staged.size, file.mime_type, file.title
-                )
-            document = admit(
-                file,
-                actor,
-                in_bulk,
-                owner_id=actor.user_id,
-                audience_id=audiences.default_for(actor.user_id),
-                source_path=readable_path(path),
-            )
-            return report("created", document)
+            result = _store(actor, file, in_bulk, path)
+            then(result)
+            return result
     except (InvalidError, TooLargeError) as refusal:
         summary = f"Refused {readable_name(filename)}: {refusal.message}"
         audit.record("document.ingest.skipped", summary, actor, user_id=actor.user_id)
@@ -97,6 +90,7 @@ def admit(file: Received, actor: Actor | None, in_bulk: bool, **fields: Any) -> 
         mime_type=file.mime_type,
         original_blob=file.staged.sha256,
         original_size=file.staged.size,
+        original_md5=file.staged.md5,
     )
     if document.previous_version_id:
         kind, summary = "document.version.create", f"Made a new version of {document.title}"
@@ -157,6 +151,17 @@ def report(outcome: Outcome, document: Document) -> Ingested:
         document.mime_type,
         document.title,
     )
+
+
+def _store(actor: Actor, file: Received, in_bulk: bool, path: str) -> Ingested:
+    if twin := owned_copy(actor.user_id, file):
+        file.staged.keep()
+        return _meet_again(actor, twin, in_bulk)
+    if in_bulk and was_deleted(actor.user_id, file):
+        staged = file.staged
+        return Ingested("deleted", 0, staged.sha256, staged.size, file.mime_type, file.title)
+    place = {"owner_id": actor.user_id, "audience_id": audiences.default_for(actor.user_id)}
+    return report("created", admit(file, actor, in_bulk, **place, source_path=readable_path(path)))
 
 
 def _meet_again(actor: Actor, twin: Document, in_bulk: bool) -> Ingested:

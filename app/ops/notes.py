@@ -73,6 +73,6 @@ def copy(origin: Document, version: Document) -> None:
 
 
 def _touch(actor: Actor, document: Document, action: str, words: str) -> None:
-    document.updated_at = clock.now()
+    document.updated_at, document.revision = clock.now(), document.revision + 1
     document.save()
     audit.record(f"document.note.{action}", f"{words} {document.title}", actor, doc_id=document.id)

@@ -37,19 +37,19 @@ def repair(actor: Actor, report: Report, backup: Path | None = None) -> None:
 
 @access.requires(Scope.ADMIN)
 def last_check(actor: Actor) -> LastCheck:
-    return _last()
+    return last()
 
 
 @access.public
 def is_due() -> bool:
-    last = _last().at or 0
-    return not last <= clock.now() < last + clock.DAY and Document.select().exists()
+    ran_at = last().at or 0
+    return not ran_at <= clock.now() < ran_at + clock.DAY and Document.select().exists()
 
 
 @access.public
 def check_and_repair() -> None:
     """It hashes a thirtieth of the files, so that each has its turn in a month."""
-    before = _last()
+    before = last()
     report = checking.examine(lambda *_: None, deep=False, rotate_from=before.last_hashed)
     # What was damaged yesterday is damaged still, though today it is not its turn.
     known = {finding.subject for finding in report.findings}
@@ -62,7 +62,7 @@ def check_and_repair() -> None:
         alerts.send("the archive is damaged", text)
 
 
-def _last() -> LastCheck:
+def last() -> LastCheck:
     return LastCheck(**Setting.saved(_ROW))
 
 
@@ -93,7 +93,7 @@ def _repair(report: Report, given: list[BackupFolder]) -> None:
         files=report.files,
         mended=len(report.findings) - len(unmended),
         unmended=unmended[:_MOST_KEPT],
-        last_hashed=report.last_hashed or _last().last_hashed,
+        last_hashed=report.last_hashed or last().last_hashed,
     )
     with write():
         Setting.replace(name=_ROW, value=outcome.model_dump()).execute()

@@ -7,8 +7,10 @@ from pydantic import AfterValidator, Field
 from pydantic_core import from_json
 
 from app import access
+from app.core import paperless_terms
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, ForbiddenError, NotFoundError
+from app.core.paperless_terms import kind_named_by
 from app.core.shapes import Body, Name, OptionalName, Shape
 from app.ops.paging import Listing, LongPageQuery
 from app.store.db import write
@@ -38,7 +40,7 @@ def _as_object(filters: str | dict[str, Any]) -> dict[str, Any]:
 
 
 def _valid(filters: str | dict[str, Any]) -> str | dict[str, Any]:
-    _as_object(filters)
+    paperless_terms.read_rules(str(_as_object(filters).get("paperless_rules") or ""))
     return filters
 
 
@@ -118,10 +120,19 @@ def delete(actor: Actor, view_id: int) -> None:
 def follow_merge(kind: str, old_id: int, new_id: int) -> None:
     name = _FILTER_ON[kind]
     for view in SavedView.select():
-        ids = View(**view.__data__).parameters.get(name, "").split(",")
-        if str(old_id) in ids:
-            merged = ",".join(str(new_id) if i == str(old_id) else i for i in ids)
-            filters = _as_object(view.filter_json) | {name: merged}
+        given, merged = View(**view.__data__).parameters, {}
+        if str(old_id) in (ids := given.get(name, "").split(",")):
+            merged[name] = ",".join(str(new_id) if i == str(old_id) else i for i in ids)
+        if rules := paperless_terms.read_rules(given.get("paperless_rules", "")):
+            merged["paperless_rules"] = paperless_terms.write_rules(
+                (
+                    number,
+                    str(new_id) if (kind_named_by(number), value) == (kind, str(old_id)) else value,
+                )
+                for number, value in rules
+            )
+        if merged:
+            filters = _as_object(view.filter_json) | merged
             view.filter_json = json.dumps(filters) if isinstance(view.filter_json, str) else filters
             view.save()
 

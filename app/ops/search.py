@@ -1,6 +1,7 @@
 """Search by words, best match first."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
@@ -48,25 +49,28 @@ def search(actor: Actor, query: DocumentQuery) -> Listing[Hit]:
     found = document_lists.forgivingly(actor, query, lambda plan: _ranked(actor, query, plan))
     # By position, since a raw score would tell how common a word is in others' documents.
     ranks = {doc_id: 1 / place for place, doc_id in enumerate(found.items, query.offset + 1)}
-    marker = Marker(words_of(found.corrected_q or query.q))
     described = {
-        doc_id: Hit(
-            id=doc_id,
-            title=title,
-            snippet=marker.snippet(text)
-            or _snippet_from_the_rest(marker, doc_id)
-            or snippets.opening(text),
-            rank=ranks[doc_id],
-            created_at=created_at,
-            mime_type=mime_type,
-        )
-        for doc_id, title, created_at, mime_type, text in db.execute_sql(
-            _TEXTS, (_FIRST_LOOK, json.dumps(list(ranks)))
-        )
+        doc_id: Hit(id=doc_id, rank=ranks[doc_id], **shown)
+        for doc_id, shown in _shown(list(ranks), found.corrected_q or query.q)
     }
     return Listing(
         [described[i] for i in ranks if i in described], found.total, query, found.corrected_q
     )
+
+
+@access.requires(Scope.DOCUMENTS_READ)
+def snippets_of(actor: Actor, doc_ids: list[int], typed: str) -> dict[int, str]:
+    seen = Document.select(Document.id).where(Document.id.in_(doc_ids), access.visible(actor))
+    return {doc_id: shown["snippet"] for doc_id, shown in _shown(column(seen), typed)}
+
+
+def _shown(doc_ids: list[int], typed: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    marker = Marker(words_of(typed))
+    rows = db.execute_sql(_TEXTS, (_FIRST_LOOK, json.dumps(doc_ids)))
+    for doc_id, title, created_at, mime_type, text in rows:
+        snippet = marker.snippet(text) or _snippet_from_the_rest(marker, doc_id)
+        about = {"title": title, "created_at": created_at, "mime_type": mime_type}
+        yield doc_id, about | {"snippet": snippet or snippets.opening(text)}
 
 
 @access.public

@@ -24,6 +24,7 @@ class NewLink(Body):
     label: OptionalName = ""
     password: str | None = Field(default=None, max_length=1024)
     expires_at: Timestamp | None = None
+    searchable: bool = Field(default=False, description="Give searchable copies, not originals.")
 
 
 class LinkQuery(PageQuery):
@@ -37,6 +38,7 @@ class LinkView(Shape):
     token: str | None = Field(description="Only for its maker.")
     public_url: str | None
     requires_password: bool
+    searchable: bool
     maker_id: int
     expires_at: int | None
     created_at: int
@@ -58,6 +60,7 @@ def create(actor: Actor, form: NewLink) -> LinkView:
             token_hash=crypto.token_hash(token),
             sealed_token=sealing.seal(folder.key(), token),
             label=form.label,
+            searchable=form.searchable,
             password_hash=password_hash,
             expires_at=form.expires_at or None,
         )

@@ -92,12 +92,13 @@ def landing(visit: Visit) -> Landing:
 
 @access.public
 def download(visit: Visit, doc_id: int) -> StoredFile:
-    return files.original_of(_one(visit, doc_id))
+    link, document = _one(visit, doc_id)
+    return files.searchable_copy_of(document) if link.searchable else files.original_of(document)
 
 
 @access.public
 def thumbnail(visit: Visit, doc_id: int) -> StoredFile:
-    return files.thumbnail_of(_one(visit, doc_id))
+    return files.thumbnail_of(_one(visit, doc_id)[1])
 
 
 @access.public
@@ -105,7 +106,7 @@ def download_all(visit: Visit) -> StoredFile:
     link, maker = _find_open(visit)
     bundles_by_link.spend(link.id)
     return bundles.zipped(
-        _documents(link, maker).values(), link.label or "Documents", original=True
+        _documents(link, maker).values(), link.label or "Documents", original=not link.searchable
     )
 
 
@@ -141,9 +142,10 @@ def _find_open(visit: Visit) -> tuple[ShareLink, User]:
     return link, maker
 
 
-def _one(visit: Visit, doc_id: int) -> Document:
-    if found := _documents(*_find_open(visit), doc_id):
-        return found[doc_id]
+def _one(visit: Visit, doc_id: int) -> tuple[ShareLink, Document]:
+    link, maker = _find_open(visit)
+    if found := _documents(link, maker, doc_id):
+        return link, found[doc_id]
     raise NotFoundError("This link holds no such document.")
 
 

@@ -15,6 +15,7 @@ from app.ops.accounts import Email, NewPassword
 from app.store import audit
 from app.store.db import write
 from app.store.models.people import AccountLink, OidcIdentity, User
+from app.store.models.sharing import GroupMember
 
 RoleName = Literal["viewer", "member", "admin"]
 
@@ -53,9 +54,42 @@ class Person(Shape):
     avatar_sha: str | None
 
 
+class Colleague(NamedTuple):
+    """Addresses, roles and second steps are told only of oneself, or to an admin."""
+
+    id: int
+    name: str
+    email: str
+    role: Role
+    disabled: bool
+    has_totp: bool
+    group_ids: list[int]
+    created_at: int
+
+
 class Added(NamedTuple):
     account: Account
     invitation: Link | None
+
+
+@access.signed_in
+def colleagues(actor: Actor) -> list[Colleague]:
+    memberships, found = list(GroupMember.select()), []
+    for user in User.select().order_by(User.id):
+        is_told = user.id == actor.user_id or access.holds(actor, Scope.ADMIN)
+        found.append(
+            Colleague(
+                id=user.id,
+                name=user.display_name or user.email,
+                email=user.email if is_told else "",
+                role=Role(user.role) if is_told else Role.MEMBER,
+                disabled=user.disabled,
+                has_totp=is_told and user.has_totp,
+                group_ids=[row.group_id for row in memberships if row.user_id == user.id],
+                created_at=user.created_at,
+            )
+        )
+    return found
 
 
 @access.signed_in

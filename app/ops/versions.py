@@ -16,7 +16,7 @@ from app.store import chains, fields
 from app.store.db import write
 from app.store.models.documents import Document
 
-_CARRIED = ("jd_category_id", "date", "due_date", "invoice_number", "total", "currency")
+_CARRIED = ("jd_category_id", "date", "due_date", "invoice_number", "total", "currency", "reviewed")
 
 
 class Version(Shape):

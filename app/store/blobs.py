@@ -84,6 +84,7 @@ class Staged:
     path: Path
     sha256: str
     size: int
+    md5: str
 
     def keep(self) -> None:
         """Move into the archive, within the transaction that writes the row naming this blob.
@@ -107,7 +108,7 @@ class Staged:
 @contextmanager
 def stage(source: IO[bytes], limit: int | None = None) -> Iterator[Staged]:
     """Copy a stream into the spool. Unless it is kept, the copy is gone afterwards."""
-    digest, size = hashlib.sha256(), 0
+    digest, md5, size = hashlib.sha256(), hashlib.md5(usedforsecurity=False), 0
     with ExitStack() as cleanup:
         with _disk_errors():
             descriptor, name = tempfile.mkstemp(dir=folder.spool)
@@ -118,13 +119,14 @@ def stage(source: IO[bytes], limit: int | None = None) -> Iterator[Staged]:
                 if limit is not None and size > limit:
                     raise too_large(limit)
                 digest.update(chunk)
+                md5.update(chunk)
                 with _disk_errors():
                     room.require(len(chunk))
                     while chunk:
                         chunk = chunk[draft.write(chunk) :]
             with _disk_errors():
                 os.fsync(descriptor)
-        yield Staged(Path(name), digest.hexdigest(), size)
+        yield Staged(Path(name), digest.hexdigest(), size, md5.hexdigest())
 
 
 @contextmanager

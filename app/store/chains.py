@@ -1,5 +1,6 @@
 """A document's versions form a chain. Only its head, the newest not in the trash, is listed."""
 
+from app.core import clock
 from app.store.models.documents import Document, DocumentAttachment, Note
 from app.store.models.filing import CustomValue
 
@@ -29,7 +30,9 @@ def relist(document: Document) -> None:
     head = next((v for v in reversed(versions) if v.trashed_at is None), None)
     for version in versions:
         if version.listed != (version is head):
-            Document.update(listed=version is head).where(Document.id == version.id).execute()
+            # To a client that syncs, another current version is a change.
+            touched = {"updated_at": clock.now()} if version is head else {}
+            Document.set_by_id(version.id, {"listed": version is head, **touched})
     if head and len(versions) > 1:
         _gather_on(head, [version for version in versions if version is not head])
 

@@ -84,6 +84,8 @@ def put(document: Document, field: str, value: Any) -> None:
         document.audience_id = audiences.audience_for(document.owner_id, grants)
     else:
         setattr(document, field, value)
+        if field == "jd_category_id":
+            document.reviewed = False
         if field == "owner_id":
             put(document, "grants", get(document, "grants"))
 

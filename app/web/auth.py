@@ -104,7 +104,9 @@ def recognises(app: Flask, authorization: str, cookie: str) -> bool:
     """Whether these headers hold a live credential. It waits on no lock and no network."""
     asked = Request({"HTTP_AUTHORIZATION": authorization, "HTTP_COOKIE": cookie})
     if _token_in(asked.authorization) is not None:
-        return _holder_of(asked.authorization, only_look=True) is not None
+        return holder_of(asked.authorization, only_look=True) is not None
+    if holder_of(asked.authorization, only_look=True, also_basic=True):
+        return True
     values = (asked.cookies.get(name) for name in (_SECURE_COOKIE, _COOKIE))
     return any(_is_live(app, value) for value in values if value)
 
@@ -120,8 +122,12 @@ def _token_in(header: Authorization | None) -> str | None:
     return (header.token or "") if header and header.type in ("token", "bearer") else None
 
 
-def _holder_of(header: Authorization | None, *, only_look: bool = False) -> Actor | None:
-    token = _token_in(header)
+def holder_of(
+    header: Authorization | None, *, only_look: bool = False, also_basic: bool = False
+) -> Actor | None:
+    """A scanner that knows only Basic gives its token as the password."""
+    is_basic = also_basic and header is not None and header.type == "basic"
+    token = header.password if header and is_basic else _token_in(header)
     if not header or not token:
         return None
     if header.type == "bearer" and not re.fullmatch("[0-9a-f]{64}", token):
@@ -137,7 +143,7 @@ def _from_session(session_token: str) -> _Visitor | None:
 
 
 def _from_token(asked: Request) -> _Visitor | None:
-    found = _holder_of(asked.authorization)
+    found = holder_of(asked.authorization)
     return _Visitor(found) if found else None
 
 

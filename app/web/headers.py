@@ -14,6 +14,10 @@ _DEFAULTS = {
     "Cache-Control": "no-store",
 }
 
+# Paperless-ngx's clients read these from any reply of the API.
+PAPERLESS_VERSION = "3.0.5"
+API_VERSIONS = [("X-Api-Version", "10"), ("X-Version", PAPERLESS_VERSION)]
+
 
 def install(app: Flask) -> None:
     @app.after_request

@@ -118,7 +118,8 @@ def test_every_password_login_asks_for_the_code(app, api, path, name, encoding, 
     assert len(set(codes["recovery_codes"])) == 10
     stranger, login = app.test_client(), {name: "member@example.com", "password": PASSWORD}
     halfway = stranger.post(path, **{encoding: login})
-    assert (halfway.status_code, halfway.json["code"]) == (401, "mfa_required")
+    refusal = 400 if name == "username" else 401  # Phone apps expect the first.
+    assert (halfway.status_code, halfway.json["code"]) == (refusal, "mfa_required")
     assert stranger.get("/api/whoami").status_code == 401
     whole = stranger.post(path, **{encoding: login | {"code": app_code(secret, 1)}})
     assert whole.status_code == status

@@ -4,6 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from app import access
 from app.core import clock
 from app.core.actor import Scope
 from app.core.errors import InvalidError
@@ -52,6 +53,26 @@ def create_token() -> ResponseReturnValue:
     return render_template("accounts/devices.html", issued=issued, **_context())
 
 
+@blueprint.get("/phone")
+def phone() -> str:
+    return render_template("accounts/phone.html", **_phone_context())
+
+
+@blueprint.post("/phone")
+def connect_phone() -> ResponseReturnValue:
+    actor = visitor.actor()
+    wanted = (Scope.DOCUMENTS_READ, Scope.DOCUMENTS_WRITE)
+    typed = {
+        "name": request.form.get("name", ""),
+        "scopes": [scope.value for scope in wanted if access.holds(actor, scope)],
+    }
+    try:
+        issued = tokens.create(actor, inputs.parse(NewToken, typed))
+    except InvalidError as error:
+        return forms.retry("accounts/phone.html", error, **_phone_context())
+    return render_template("accounts/phone.html", issued=issued, **_phone_context())
+
+
 @blueprint.post("/tokens/<id:token_id>/revoke")
 def revoke_token(token_id: int) -> ResponseReturnValue:
     tokens.revoke(visitor.actor(), token_id)
@@ -70,6 +91,10 @@ def _device_name(user_agent: str) -> str:
     browser = next((name for mark, name in _BROWSERS.items() if mark in user_agent), None)
     system = next((name for name in _SYSTEMS if name in user_agent), None)
     return f"{browser} on {system}" if browser and system else user_agent[:60] or "A browser"
+
+
+def _phone_context() -> dict[str, object]:
+    return {"address": f"{request.url_root}paperless"}
 
 
 def _context() -> dict[str, object]:

@@ -37,6 +37,8 @@ class Document(Row):
     mime_type = TextField()
     original_blob = TextField()
     original_size = IntegerField()
+    original_md5 = TextField(null=True)
+    reviewed = BooleanField(default=False)
     decrypted_blob = TextField(null=True)
     archive_blob = TextField(null=True)
     archive_size = IntegerField(null=True)

@@ -70,6 +70,7 @@ class ShareLink(Row):
     sealed_token = BlobField()
     label = TextField()
     password_hash = TextField(null=True)
+    searchable = BooleanField(default=False)
     expires_at = IntegerField(null=True)
     created_at = IntegerField(default=clock.now)
 

@@ -1,0 +1,55 @@
+"""The dialect of Paperless-ngx's API. It is an application of its own, built on first use."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask
+
+from app.web.headers import API_VERSIONS
+
+PREFIX = "/paperless"
+
+# Its clients ask for these without naming a version, and the native API has none of them.
+_ALWAYS = re.compile(
+    r"/share/[^/]+/?|/api/(token|profile|statistics|status|config|search/autocomplete"
+    r"|documents/post_document|documents/next_asn)/?"
+)
+
+
+def mount(app: Flask) -> None:
+    native = app.wsgi_app
+
+    @cache
+    def dialect() -> WSGIApplication:
+        from app.paperless.application import create
+
+        return create()
+
+    def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if f"{path}/".startswith(f"{PREFIX}/"):
+            environ["SCRIPT_NAME"] = environ.get("SCRIPT_NAME", "") + PREFIX
+            environ["PATH_INFO"] = path = path.removeprefix(PREFIX)
+            environ[PREFIX] = True
+        is_meant = PREFIX in environ or _is_meant(path, environ.get("HTTP_ACCEPT", ""))
+
+        def with_versions(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
+            varies = ", ".join(["Accept", *(value for name, value in headers if name == "Vary")])
+            others = [header for header in headers if header[0] != "Vary"]
+            return start_response(status, [*others, *API_VERSIONS, ("Vary", varies)], *error)
+
+        door = dialect() if is_meant else native
+        return door(environ, with_versions if _is_api(path) else start_response)
+
+    app.wsgi_app = dispatch  # type: ignore[method-assign]
+
+
+def _is_api(path: str) -> bool:
+    return f"{path}/".startswith("/api/")
+
+
+def _is_meant(path: str, accept: str) -> bool:
+    return bool(_ALWAYS.fullmatch(path)) or (_is_api(path) and "version=" in accept.lower())

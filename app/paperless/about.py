@@ -1,0 +1,114 @@
+"""What clients ask of the server as a whole, and its search across everything."""
+
+from flask import Blueprint, Response, request
+
+from app.core.paperless_terms import INBOX_TAG_ID
+from app.ops import autocomplete, documents, health, lineages, paperless_lists
+from app.ops.autocomplete import Beginning
+from app.paperless import fields, labels, people, views, wire
+from app.paperless.document_shape import TRUNCATED_AT, Shaper
+from app.paperless.wire import Json, actor, reply
+from app.web import auth, inputs
+from app.web.headers import PAPERLESS_VERSION
+
+blueprint = Blueprint("about", __name__, url_prefix="/api")
+
+_LABELS = ("tags", "correspondents", "document_types", "storage_paths")
+_FEW = 3
+
+
+@blueprint.get("/")
+def index() -> Response:
+    names = (*_LABELS, "documents", "custom_fields", "saved_views", "tasks", "users", "groups")
+    return reply({name: f"{request.root_url}api/{name}/" for name in names})
+
+
+@blueprint.get("/schema/")
+@auth.public
+def schema() -> Response:
+    """Clients only ask whether it is there."""
+    info = {"title": "Sandook, in the dialect of Paperless-ngx", "version": PAPERLESS_VERSION}
+    return reply({"openapi": "3.1.0", "info": info, "paths": {}})
+
+
+@blueprint.get("/remote_version/")
+@auth.public
+def remote_version() -> Response:
+    return reply({"version": PAPERLESS_VERSION, "update_available": False})
+
+
+@blueprint.get("/config/")
+def config() -> Response:
+    return reply([{"id": 1, "barcode_asn_prefix": "ASN"}])
+
+
+@blueprint.get("/statistics/")
+def statistics() -> Response:
+    totals = lineages.totals(actor())
+    by_count = sorted(totals.by_mime_type.items(), key=lambda pair: -pair[1])
+    return reply(
+        {
+            "documents_total": sum(totals.by_mime_type.values()),
+            "documents_inbox": totals.in_inbox,
+            "inbox_tag": INBOX_TAG_ID,
+            "inbox_tags": [INBOX_TAG_ID],
+            "character_count": totals.characters,
+            "current_asn": documents.next_asn(actor()) - 1,
+            "document_file_type_counts": [
+                {"mime_type": m, "mime_type_count": n} for m, n in by_count
+            ],
+            **{f"{plural[:-1]}_count": len(labels.every_label(plural)) for plural in _LABELS},
+        }
+    )
+
+
+@blueprint.get("/status/")
+def status() -> Response:
+    found = health.vitals(actor())
+    jobs = "WARNING" if found.dead_jobs else "OK"
+    return reply(
+        {
+            "pngx_version": PAPERLESS_VERSION,
+            "storage": {"total": found.disk_bytes, "available": found.free_bytes},
+            "database": {"type": "sqlite", "status": "OK" if found.database_is_sound else "ERROR"},
+            "tasks": {
+                "redis_status": "OK",  # The queue is in the database, which has just answered.
+                "celery_status": jobs,
+                "index_status": "OK" if found.database_is_sound else "ERROR",
+                "classifier_status": "WARNING" if found.learning_has_failed else "OK",
+                "sanity_check_status": "ERROR" if found.faults else "OK",
+            },
+        }
+    )
+
+
+@blueprint.get("/search/autocomplete/")
+def complete() -> Response:
+    asked = {"q": request.args.get("term", ""), "limit": request.args.get("limit") or 10}
+    found = autocomplete.complete(actor(), inputs.parse(Beginning, asked | {"kind": "word"}))
+    return reply([completion.value for completion in found])
+
+
+@blueprint.get("/search/")
+def search_everything() -> Response:
+    text = request.args.get("query", "").strip()
+    named = {plural: labels.every_label(plural) for plural in _LABELS} | {
+        "saved_views": views.every_view(),
+        "users": people.every_user(),
+        "groups": people.every_group(),
+        "custom_fields": fields.every_field(),
+        **{name: [] for name in ("mail_rules", "mail_accounts", "workflows")},
+    }
+    found = {
+        kind: [i for i in items if text and text.casefold() in _name_of(i).casefold()][:_FEW]
+        for kind, items in named.items()
+    }
+    how = "title__icontains" if wire.flag("db_only") else "query"
+    page = paperless_lists.find(actor(), [(how, text)], "", range(_FEW)).page if text else []
+    shaper = Shaper(actor(), most_characters=TRUNCATED_AT)
+    found["documents"] = [shaper.shape(each) for each in shaper.lineages([i for i, _ in page])]
+    return reply({"total": sum(map(len, found.values())), **found})
+
+
+def _name_of(item: Json) -> str:
+    return str(item.get("name") or item["username"])

@@ -1,0 +1,138 @@
+"""Tags, correspondents, document types and storage paths."""
+
+from typing import Any
+
+from flask import Blueprint, Response, request
+
+from app import access
+from app.core.actor import Scope
+from app.core.errors import ForbiddenError
+from app.core.paperless_terms import INBOX_TAG_ID
+from app.core.shapes import Id, Shape
+from app.ops import label_merging, labels, lineages
+from app.ops.labels import LabelEdit, LabelView, NewLabel
+from app.paperless import wire
+from app.paperless.wire import Json, actor, reply
+from app.web import auth, inputs
+
+blueprint = Blueprint("labels", __name__, url_prefix="/api")
+
+_EVERY = "/<any(tags, correspondents, document_types, storage_paths):plural>/"
+_ONE = f"{_EVERY}<id:label_id>/"
+_OWN_KEYS = {"tags": {"color": "color", "parent": "parent_id"}, "storage_paths": {"path": "path"}}
+_LEARNT = 6  # Its name for matching by a classifier.
+_NOBODY: dict[str, list[int]] = {"users": [], "groups": []}
+
+
+class _Label(Shape):
+    name: str | None = None
+    color: str | None = None
+    parent: Id | None = None
+    path: str | None = None
+
+
+@blueprint.get(_EVERY)
+def list_labels(plural: str) -> Response:
+    shown = every_label(plural)
+    if wire.flag("last_correspondence") or "last_corr" in request.args.get("ordering", ""):
+        latest = lineages.last_correspondence(actor())
+        shown = [label | {"last_correspondence": latest.get(label["id"])} for label in shown]
+    return wire.page_of(shown, whole=plural == "tags", ignoring=["last_correspondence"])
+
+
+@blueprint.get(_ONE)
+def get(plural: str, label_id: int) -> Response:
+    return reply(wire.one_of(every_label(plural), label_id))
+
+
+@blueprint.post(_EVERY)
+def create(plural: str) -> Response:
+    form = _ours(plural, wire.body(_Label).model_dump(exclude_none=True))
+    label_id = labels.create(actor(), _kind(plural), inputs.parse(NewLabel, form))
+    return reply(wire.one_of(every_label(plural), label_id), 201)
+
+
+@blueprint.route(_ONE, methods=["PATCH", "PUT"])
+def edit(plural: str, label_id: int) -> Response:
+    current = wire.one_of(every_label(plural), label_id)
+    if form := _ours(plural, wire.changed(wire.body(_Label), current)):
+        _check_is_no_inbox(label_id)
+        labels.edit(actor(), _kind(plural), label_id, inputs.parse(LabelEdit, form))
+    return get(plural, label_id)
+
+
+@blueprint.delete(_ONE)
+def delete(plural: str, label_id: int) -> Response:
+    _check_is_no_inbox(label_id)
+    label_merging.delete(actor(), _kind(plural), label_id)
+    return auth.no_content()
+
+
+def every_label(plural: str) -> list[Json]:
+    found = labels.all_of(actor(), _kind(plural))
+    if plural != "tags":
+        return [_shape(label) | ({"path": label.path} if label.path else {}) for label in found]
+    tags = {tag.id: _shape_tag(tag) for tag in [_inbox(), *found]}
+    for tag in tags.values():
+        if tag["parent"]:
+            tags[tag["parent"]]["children"].append(tag)
+    return list(tags.values())
+
+
+def _kind(plural: str) -> Any:
+    return plural.removesuffix("s")
+
+
+def _ours(plural: str, sent: Json) -> Json:
+    names = {"name": "name"} | _OWN_KEYS.get(plural, {})
+    return {ours: sent[theirs] for theirs, ours in names.items() if theirs in sent}
+
+
+def _check_is_no_inbox(label_id: int) -> None:
+    if label_id == INBOX_TAG_ID:
+        raise ForbiddenError("This tag stands for Sandook's Inbox, and cannot be changed.")
+
+
+def _inbox() -> LabelView:
+    return LabelView(
+        id=INBOX_TAG_ID,
+        name="Inbox",
+        slug="inbox",
+        color="#17685c",
+        parent_id=None,
+        child_count=0,
+        path="",
+        for_everyone=True,
+        created_at=0,
+        document_count=lineages.count_needing_review(actor()),
+    )
+
+
+def _shape(label: LabelView) -> Json:
+    may_change = access.holds(actor(), Scope.ADMIN) and label.id != INBOX_TAG_ID
+    rights = (
+        {"permissions": {"view": _NOBODY, "change": _NOBODY}} if wire.flag("full_perms") else {}
+    )
+    return rights | {
+        "id": label.id,
+        "name": label.name,
+        "slug": label.slug,
+        "match": "",
+        "matching_algorithm": _LEARNT,
+        "is_insensitive": True,
+        "document_count": label.document_count,
+        "owner": None,
+        "user_can_change": may_change,
+    }
+
+
+def _shape_tag(tag: LabelView) -> Json:
+    red, green, blue = bytes.fromhex(tag.color[1:])
+    is_light = 0.299 * red + 0.587 * green + 0.114 * blue > 135
+    return _shape(tag) | {
+        "color": tag.color,
+        "text_color": "#000000" if is_light else "#ffffff",
+        "is_inbox_tag": tag.id == INBOX_TAG_ID,
+        "parent": tag.parent_id,
+        "children": [],
+    }
