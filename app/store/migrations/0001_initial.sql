@@ -162,6 +162,7 @@ CREATE TABLE share_links (
     label TEXT NOT NULL,
     password_hash TEXT,
     expires_at INTEGER,
+    searchable INTEGER NOT NULL DEFAULT 0, -- it gives searchable copies, not originals
     created_at INTEGER NOT NULL
 );
 
@@ -258,6 +259,8 @@ CREATE TABLE documents (
     source_id INTEGER, -- the folder or mailbox that it came through, which may since be gone
     source_path TEXT NOT NULL DEFAULT '',
     announced INTEGER NOT NULL DEFAULT 0, -- automations have been told that it was added
+    original_md5 TEXT, -- by which Paperless-ngx's clients look for a duplicate
+    reviewed INTEGER NOT NULL DEFAULT 0, -- it needs no filing, though it is in the Inbox
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     trashed_at INTEGER
@@ -972,3 +975,18 @@ BEGIN
     WHERE doc_id = new.document_id AND +kind = 'agent:review' AND created_by = ''
         AND +state IN ('pending', 'running');
 END;
+
+CREATE INDEX documents_reviewed ON documents (jd_category_id, listed, audience_id) WHERE reviewed;
+
+-- What became of an upload, for clients that ask later.
+CREATE TABLE upload_tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    owner_id INTEGER NOT NULL REFERENCES users,
+    filename TEXT NOT NULL,
+    doc_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    is_duplicate INTEGER NOT NULL,
+    acknowledged INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
+);
+CREATE INDEX upload_tasks_by_document ON upload_tasks (doc_id);
