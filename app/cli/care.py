@@ -4,16 +4,12 @@ import getpass
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from tqdm import tqdm
-
+from app.cli import progress
 from app.cli.console import existing_archive
 from app.core import logs
 from app.core.config import MEGABYTE, load_settings
 from app.ops import accounts, backups, checking, collecting, repairing, restoring
-from app.ops.backup_writing import Progress
 from app.ops.checking import Finding
 
 _FAULTS = {
@@ -32,7 +28,7 @@ def backup(arguments: Namespace) -> int:
             print(
                 f"Write down this recovery code. It is shown only now:\n\n    {code}\n", flush=True
             )
-        with _bar("Backing up") as on_progress:
+        with progress.bar("Backing up") as on_progress:
             written = backups.back_up(actor, arguments.destination, on_progress)
     size = f"{written.copied_bytes / MEGABYTE:,.1f} MB"
     print(f"Backed up {written.documents:,} documents to {written.path}.")
@@ -57,7 +53,7 @@ def restore(arguments: Namespace) -> int:
 
     logs.configure("warning")
     chosen = load_settings(data=arguments.data)
-    with _bar("Restoring") as on_progress:
+    with progress.bar("Restoring") as on_progress:
         done = restoring.restore(
             chosen, arguments.source, arguments.backup, ask_for_code, on_progress
         )
@@ -82,7 +78,7 @@ def check(arguments: Namespace) -> int:
     repairs = arguments.repair or arguments.source is not None
     with existing_archive(arguments.data):
         actor = accounts.console_actor()
-        with _bar("Checking") as on_progress:
+        with progress.bar("Checking") as on_progress:
             report = checking.check(actor, on_progress, deep=arguments.deep or repairs)
         is_sound = all(finding.kind != "database" for finding in report.findings)
         if repairs and is_sound:
@@ -118,19 +114,3 @@ def _told(finding: Finding) -> str:
     about = f" (document {ids})" if ids else ""
     remedy = f": {finding.remedy}" if finding.remedy else ""
     return f"{_FAULTS[finding.kind]}: {finding.subject!r}{about}{remedy}".replace("'", "")
-
-
-@contextmanager
-def _bar(title: str) -> Iterator[Progress]:
-    bars: list[tqdm] = []  # type: ignore[type-arg]
-
-    def on_progress(done: int, total: int) -> None:
-        if not bars:  # Only now, since a question may come first.
-            bars.append(tqdm(desc=title, total=total, unit="file", leave=False, disable=None))
-        bars[0].update(done - bars[0].n)
-
-    try:
-        yield on_progress
-    finally:
-        for bar in bars:
-            bar.close()

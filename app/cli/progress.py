@@ -1,5 +1,7 @@
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
 
 from tqdm import tqdm
 
@@ -7,10 +9,14 @@ from tqdm import tqdm
 @contextmanager
 def bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """Call it with how many files are done, and how many there are."""
-    with tqdm(desc=title, unit="file", leave=False, disable=None) as shown:
+    with ExitStack() as cleanup:
+
+        @cache
+        def shown() -> Any:  # Only once there is progress, since a question may come first.
+            return cleanup.enter_context(tqdm(desc=title, unit="file", leave=False, disable=None))
 
         def on_progress(done: int, total: int) -> None:
-            shown.total = total
-            shown.update(done - shown.n)
+            shown().total = total
+            shown().update(done - shown().n)
 
         yield on_progress

@@ -95,6 +95,9 @@ def set_up(form: Setup) -> Actor:
     password_hash = crypto.hash_password(form.password)
     with write():
         check_not_set_up()
+        if User.get_or_none(email=form.email):
+            message = "email: an imported account has this address. Use another one for now."
+            raise ConflictError(message, "email_taken", field="email")
         owner = _owner()
         owner.email, owner.display_name = form.email, form.display_name
         owner.password_hash = password_hash

@@ -22,6 +22,7 @@ from app.store.folder import folder
 from app.store.models.documents import Document
 from app.store.models.folder_view import FolderTree
 from app.store.models.intake import Source
+from app.store.models.people import User
 
 log = logging.getLogger(__name__)
 
@@ -225,7 +226,8 @@ def _is_old(state: State) -> bool:
     if state.latest and settings.current().backup_interval_hours:
         times = [state.latest.at]
     first = Document.select(Document.created_at).order_by(Document.id).get_or_none()
-    since = max(times, default=first.created_at if first else None)
+    founded = User.select().order_by(User.id).get().created_at  # Imported ones arrived before it.
+    since = max(times, default=max(first.created_at, founded) if first else None)
     return since is not None and clock.now() - since > allowed
 
 

@@ -40,7 +40,8 @@ def is_stack(document: Document, codes: Codes) -> bool:
     found = parts(codes)
     if not found or len(found[0]) == len(codes) or document.made_by or not document.listed:
         return False
-    return not Document.select().where(Document.previous_version_id == document.id).exists()
+    has_successor = Document.select().where(Document.previous_version_id == document.id).exists()
+    return not has_successor and not changes.is_marked_as_imported(document)
 
 
 def split_stack(document: Document, codes: Codes) -> None:

@@ -116,7 +116,7 @@ def inherit(document: Document, origin: Document, values: Mapping[str, Any]) -> 
     history = "SELECT field, cause FROM document_changes WHERE document_id = ? ORDER BY id"
     causes = dict(db.execute_sql(history, (origin.id,)))
     for field, value in values.items():
-        if sources.get(field) in (Source.MODEL, *_ON_ORDERS):
+        if sources.get(field) in (Source.MODEL, Source.AGENT, *_ON_ORDERS):
             apply(document, {field: value}, Source(sources[field]), cause=causes[field])
     apply(document, {f: v for f, v in values.items() if f not in by_people}, Source.INHERITED)
     apply(document, {f: v for f, v in values.items() if f in by_people}, Source.PERSON)

@@ -68,7 +68,7 @@ def post_classify(work: Work) -> None:
         def is_in_the_way() -> bool:
             """No other job of a document runs beside this one, and a shutdown waits for it."""
             reading = classify_queue.open_tasks(document, read_queue.KIND)
-            return readers.background._closed or bool(reading.exists())
+            return readers.background.is_closed or bool(reading.exists())
 
         try:
             said = classifier.ask(replace(endpoint, is_abandoned=is_in_the_way), asked)

@@ -27,7 +27,7 @@ class ReaderPool:
         self._arrivals = itertools.count()
         self._busy: set[ReaderProcess] = set()
         self._idle: list[tuple[float, ReaderProcess]] = []
-        self._closed = False
+        self.is_closed = False
 
     def run(self, step: str, rank: Rank = (), /, **arguments: Any) -> Any:
         """Run a step in the next free reader. Raises UnreadableError with the reason."""
@@ -44,7 +44,7 @@ class ReaderPool:
 
     def close(self) -> None:
         with self._changed:
-            self._closed = True
+            self.is_closed = True
             for process in self._busy:
                 process.stop()
             self.retire(0)
@@ -55,7 +55,7 @@ class ReaderPool:
             try:
                 return process.call(step, arguments, self.page_seconds)
             except ReaderCrashedError:
-                if self._closed:
+                if self.is_closed:
                     raise PoolClosedError from None
                 raise
 
@@ -65,9 +65,11 @@ class ReaderPool:
         with self._changed:
             heapq.heappush(self._waiting, ticket)
             self._changed.wait_for(
-                lambda: self._closed or (self._waiting[0] == ticket and len(self._busy) < self.size)
+                lambda: (
+                    self.is_closed or (self._waiting[0] == ticket and len(self._busy) < self.size)
+                )
             )
-            if self._closed:
+            if self.is_closed:
                 raise PoolClosedError
             heapq.heappop(self._waiting)
             self._changed.notify_all()

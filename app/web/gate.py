@@ -18,6 +18,7 @@ from app.core.config import MEGABYTE
 from app.core.errors import SandookError, StorageError, TooLargeError, UnauthorizedError
 from app.ops import disk_room
 from app.web import errors
+from app.web.headers import API_VERSIONS
 from app.web.observe import new_request_id
 
 _ANONYMOUS_BYTES = MEGABYTE
@@ -29,10 +30,11 @@ class _WordedError(Error):
     def __init__(self, status: int, error: SandookError, *, for_a_person: bool) -> None:
         self._status = HTTPStatus(status)
         self._type = "text/plain; charset=utf-8" if for_a_person else "application/json"
-        self._body = (error.message if for_a_person else json.dumps(errors.body_of(error))).encode()
+        for_any_client = errors.body_of(error) | {"detail": error.message}
+        self._body = (error.message if for_a_person else json.dumps(for_any_client)).encode()
 
     def to_response(self, ident: str | None = None) -> Any:
-        headers = [("Content-Type", self._type), ("X-Request-Id", new_request_id())]
+        headers = [("Content-Type", self._type), ("X-Request-Id", new_request_id()), *API_VERSIONS]
         return f"{self._status.value} {self._status.phrase}", headers, self._body
 
 

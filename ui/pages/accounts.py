@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, render_template, request, session, url_fo
 from flask.typing import ResponseReturnValue
 
 from app.core.actor import Actor
-from app.core.errors import ConflictError, SandookError
+from app.core.errors import SandookError
 from app.ops import accounts, logins, oidc_settings
 from app.ops.accounts import Setup
 from app.ops.logins import Code, Login, Ticket
@@ -31,7 +31,7 @@ def set_up() -> ResponseReturnValue:
         accounts.check_not_set_up()
         actor = accounts.set_up(inputs.form_or_json(Setup))
     except SandookError as error:
-        if not auth.wants_page() or isinstance(error, ConflictError):
+        if not auth.wants_page() or error.code == "already_initialized":
             raise
         return forms.retry("accounts/setup.html", error)
     if request.mimetype not in inputs.FORM_TYPES:
