@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from peewee import fn
+from peewee import SQL, fn
 
 from app import access
 from app.access import Permission
@@ -15,10 +15,12 @@ from app.ops.changes import Source
 from app.store import audiences, audit
 from app.store.audiences import Grants
 from app.store.db import column, db, write
-from app.store.models.documents import Document, DocumentText, Note
-from app.store.models.filing import CustomValue, DocumentLabel
+from app.store.models.documents import Document, DocumentChange, DocumentText, Note
+from app.store.models.filing import Category, CustomValue, DocumentLabel
 
 LINEAGE_ID: Any = fn.IFNULL(Document.chain_id, Document.id)
+
+_BY_INBOX_TAG = "the Inbox tag of an app"
 
 
 class Version(NamedTuple):
@@ -99,13 +101,18 @@ def describe(actor: Actor, doc_ids: Sequence[int], most_characters: int | None) 
 
 @access.requires(Scope.DOCUMENTS_WRITE)
 def set_needs_review(actor: Actor, doc_id: int, *, needed: bool) -> None:
-    """What leaves the Inbox goes under its best suggestion, which then awaits confirming."""
+    """What leaves the Inbox goes under its best suggestion, which then awaits confirming.
+
+    Clients cannot see categories, so what they put there themselves goes back where it was.
+    """
     with write():
         document = access.load_document(actor, doc_id, Permission.CHANGE)
         best = suggestions.as_seen_by(actor, document).jd_category[:1]
         if needed:
             values = {"jd_category_id": categories.inbox_id(), "reviewed": False}
-            changes.apply(document, values, Source.PERSON, actor)
+            changes.apply(document, values, Source.PERSON, actor, cause=_BY_INBOX_TAG)
+        elif former_id := _category_before_inbox_tag(doc_id):
+            changes.apply(document, {"jd_category_id": former_id}, Source.PERSON, actor)
         elif best and best[0].id != categories.inbox_id():
             changes.apply(
                 document, {"jd_category_id": best[0].id}, Source.MODEL, actor, forced=True
@@ -162,7 +169,7 @@ def last_correspondence(actor: Actor) -> dict[int, str]:
 
 def day_of_document() -> Any:
     """Its clients insist on a date, so the day of arrival stands in for a missing one."""
-    return fn.IFNULL(Document.date, fn.DATE(Document.created_at, "unixepoch"))
+    return fn.IFNULL(Document.date, fn.DATE(Document.created_at, SQL("'unixepoch'")))
 
 
 def in_trash() -> Any:
@@ -173,6 +180,15 @@ def in_trash() -> Any:
         other.listed | (other.trashed_at > Document.trashed_at),
     )
     return document_lists.in_trash() & ~fn.EXISTS(rival)
+
+
+def _category_before_inbox_tag(doc_id: int) -> int | None:
+    moves = DocumentChange.select().where(
+        DocumentChange.document_id == doc_id, DocumentChange.field == "jd_category_id"
+    )
+    last = moves.order_by(DocumentChange.id.desc()).first()
+    former = last and last.cause == _BY_INBOX_TAG and Category.get_or_none(id=last.old_value)
+    return int(former.id) if former else None
 
 
 def _custom_values(actor: Actor, ids: set[int]) -> dict[int, dict[int, Any]]:

@@ -16,7 +16,14 @@ from app.web import auth, errors, headers, inputs, observe, routing
 log = logging.getLogger(__name__)
 
 _DOORS = (about, documents, fields, labels, people, sharing, tasks, views)
-_ITS_NAMES = {"asn": "archive_serial_number", "date": "created", "tag_ids": "tags", "q": "query"}
+_ITS_NAMES = {
+    "asn": "archive_serial_number",
+    "date": "created",
+    "tag_ids": "tags",
+    "q": "query",
+    "principal_id": "set_permissions",
+    "expires_at": "expiration",
+}
 
 
 def create() -> Flask:

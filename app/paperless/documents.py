@@ -24,7 +24,7 @@ from app.ops import (
 )
 from app.ops.lineages import Lineage
 from app.ops.notes import NewNote
-from app.paperless import bulk, editing, wire
+from app.paperless import blank_sheet, bulk, editing, wire
 from app.paperless.document_shape import TRUNCATED_AT, Shaper
 from app.paperless.wire import Json, actor, reply
 from app.web import auth, downloads, inputs
@@ -49,7 +49,7 @@ class _Version(Shape):
 
 
 class _TrashAction(Shape):
-    action: Literal["restore", "empty"] = "empty"
+    action: Literal["restore", "empty"]
     documents: list[Id] | None = Field(default=None, max_length=10_000)
 
 
@@ -105,7 +105,13 @@ def next_asn() -> Response:
 
 @blueprint.get(f"{_ONE}thumb/")
 def thumbnail(lineage_id: int) -> Response:
-    return downloads.send(files.thumbnail(actor(), _version(lineage_id)))
+    doc_id = _version(lineage_id)
+    try:
+        return downloads.send(files.thumbnail(actor(), doc_id))
+    except NotFoundError:
+        if documents.get_document(actor(), doc_id).status == "processing":
+            raise  # An app would keep the stand-in, and never ask for the real one.
+        return downloads.send(blank_sheet.thumbnail())
 
 
 @blueprint.get(f"{_ONE}<any(download, preview):purpose>/")
@@ -115,9 +121,11 @@ def download(lineage_id: int, purpose: str) -> Response:
     response = downloads.send(file._replace(showable=is_inline))
     # Its clients look for the name in quotes, which Werkzeug leaves off a simple one.
     disposition, _, name = response.headers["Content-Disposition"].partition("; filename=")
-    plain, separator, encoded = name.rpartition("; filename*=") if "*=" in name else (name, "", "")
-    plain = plain if plain.startswith('"') else f'"{plain}"'
-    response.headers["Content-Disposition"] = f"{disposition}; filename={plain}{separator}{encoded}"
+    if not name.startswith('"'):
+        plain, separator, rest = name.partition(";")
+        response.headers["Content-Disposition"] = (
+            f'{disposition}; filename="{plain}"{separator}{rest}'
+        )
     return response
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from app.core.actor import Actor
 from app.core.errors import ForbiddenError, NotFoundError
@@ -60,6 +60,11 @@ class Edit(Shape):
     set_permissions: Permissions | None = None
     remove_inbox_tags: bool | None = None
 
+    @field_validator("tags", "custom_fields", mode="before")
+    @classmethod
+    def _null_clears(cls, value: Any) -> Any:
+        return [] if value is None else value
+
 
 def apply(actor: Actor, doc_id: int, sent: Edit, *, is_new: bool = False) -> None:
     """A new document stays in the Inbox, whichever tags it comes with."""
@@ -69,6 +74,7 @@ def apply(actor: Actor, doc_id: int, sent: Edit, *, is_new: bool = False) -> Non
         if not lineage.may_change:
             raise ForbiddenError("You may look at this document, but not change it.")
         shown = shaper.shape(lineage)
+        sent = _on_top_of(shown, sent) if is_new else sent
         given = wire.changed(sent, shown)
         if is_new and sent.created:  # It may be today, which is also what a missing date shows as.
             given["created"] = sent.created
@@ -87,6 +93,12 @@ def apply(actor: Actor, doc_id: int, sent: Edit, *, is_new: bool = False) -> Non
             if sent.owner is None:
                 raise invalid_field("owner", "a document keeps an owner; share it with Everyone")
             documents.edit(actor, doc_id, DocumentEdit(owner_id=sent.owner))
+
+
+def _on_top_of(shown: Json, sent: Edit) -> Edit:
+    """An upload may bring a document back from the trash, with tags and values of its own."""
+    values = [Value(**entry) for entry in shown["custom_fields"]] + sent.custom_fields
+    return sent.model_copy(update={"tags": shown["tags"] + sent.tags, "custom_fields": values})
 
 
 def _plain_values(actor: Actor, given: Json, shown: Json) -> Json:

@@ -48,6 +48,8 @@ def get(plural: str, label_id: int) -> Response:
 @blueprint.post(_EVERY)
 def create(plural: str) -> Response:
     form = _ours(plural, wire.body(_Label).model_dump(exclude_none=True))
+    if plural == "storage_paths":
+        form.setdefault("path", form.get("name"))
     label_id = labels.create(actor(), _kind(plural), inputs.parse(NewLabel, form))
     return reply(wire.one_of(every_label(plural), label_id), 201)
 

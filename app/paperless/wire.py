@@ -16,9 +16,11 @@ from app.core.shapes import Date, Shape
 from app.web import inputs
 
 LATEST_VERSION = 10
-PAGE_CONTROLS = {"page", "page_size", "ordering", "fields", "full_perms", "format"}
+# paperless-ai asks for the count, which every list has anyway.
+PAGE_CONTROLS = {"page", "page_size", "ordering", "fields", "full_perms", "format", "count"}
 
 _LARGEST_PAGE = 100_000
+_REPEATED_IN_FORMS = ("tags", "documents", "tasks")
 
 M = TypeVar("M", bound=BaseModel)
 Json = dict[str, Any]
@@ -59,7 +61,14 @@ def flag(name: str) -> bool:
 
 
 def body(model: type[M]) -> M:
-    return inputs.form_or_json(model)
+    """A form spells a list as a repeated name, and null as an empty value."""
+    if request.mimetype not in inputs.FORM_TYPES:
+        return inputs.json_body(model)
+    values = {
+        name: list(filter(None, given)) if name in _REPEATED_IN_FORMS else given[-1] or None
+        for name, given in request.form.lists()
+    }
+    return inputs.parse(model, values)
 
 
 def reply(content: Any, status: int = 200) -> Response:

@@ -1,6 +1,8 @@
 import io
 
 import pytest
+from PIL import Image
+from werkzeug.http import parse_options_header
 
 from app.core.paperless_terms import INBOX_TAG_ID as INBOX
 from app.ops import correspondents, custom_fields, documents, grants, inbox, versions
@@ -197,3 +199,58 @@ def test_settings_are_merged(phone):
     client.ok("POST", "ui_settings/", {"settings": {"a": {"d": 3}}})
     settings = client.get("ui_settings/")["settings"]
     assert (settings["a"], settings["c"]) == ({"b": 1, "d": 3}, 2)
+
+
+def test_the_inbox_tag_put_on_and_taken_off_loses_no_category(cast, phone, read):
+    doc_id, utilities = read("text").id, Category.get(code=31).id
+    documents.edit(cast.member, doc_id, DocumentEdit(jd_category_id=utilities))
+    assert phone().ok("PATCH", f"documents/{doc_id}/", {"tags": [INBOX]})["tags"] == [INBOX]
+    assert phone().ok("PATCH", f"documents/{doc_id}/", {"tags": None})["tags"] == []
+    assert Document.get().jd_category_id == utilities
+
+
+def test_an_upload_that_comes_back_from_the_trash_keeps_its_tags_and_values(cast, phone, label):
+    client, old, new, other = phone(), label("Old"), label("New"), field(cast, "Other", "text")
+    client.upload(b"text", tags=[old], custom_fields='{"1": true}')
+    client.ok("DELETE", "documents/1/", status=204)
+    client.upload(b"text", tags=[new], custom_fields=f'{{"{other}": "x"}}')
+    doc = client.get("documents/1/")
+    assert doc["tags"] == [old, new, INBOX]
+    assert {entry["field"]: entry["value"] for entry in doc["custom_fields"]} == {
+        1: True,
+        other: "x",
+    }
+
+
+def test_the_trash_is_emptied_only_when_that_is_asked_for(phone, add):
+    phone().ok("DELETE", f"documents/{add('text')}/", status=204)
+    assert phone().ask("POST", "trash/").status_code == 400
+    assert Document.select().count() == 1
+
+
+def test_a_form_edits_like_json(phone, add, label):
+    tags, path = [label("A"), label("B")], f"documents/{add('text')}/"
+    phone().ok("PATCH", path, {"archive_serial_number": 5})
+    doc = phone().ask("PATCH", path, data={"tags": tags, "archive_serial_number": ""}).json
+    assert (doc["tags"], doc["archive_serial_number"]) == (tags, None)
+
+
+def test_a_storage_path_needs_only_a_name(phone):
+    assert phone().ok("POST", "storage_paths/", {"name": "Bills"}, 201)["path"] == "Bills"
+
+
+@pytest.mark.parametrize("name", ["a*=b.txt", "März.txt", "two words.txt"])
+def test_a_download_has_its_name_in_quotes(phone, add, name):
+    header = (
+        phone().ask("GET", f"documents/{add('x', name)}/download/").headers["Content-Disposition"]
+    )
+    assert header.split('"')[:2] == ["attachment; filename=", name.replace("ä", "a")]
+    assert parse_options_header(header)[1]["filename"] == name
+
+
+def test_a_text_has_a_thumbnail_once_it_is_read(cast, phone, add, run_jobs):
+    path = f"documents/{add('text')}/thumb/"
+    assert phone().ask("GET", path).status_code == 404
+    run_jobs()
+    assert Image.open(io.BytesIO(phone().ask("GET", path).data)).getextrema() == (0xDD, 0xFA)
+    assert phone(cast.outsider).ask("GET", path).status_code == 404
