@@ -156,12 +156,16 @@ def _by_text(subject: str, lookup: str, value: str) -> Any:
         raise _UnknownError
     if subject == "content":
         own = DocumentText.select(SQL("1")).where(DocumentText.document_id == Document.id)
+        if lookup == "icontains" and value.isascii() and "\0" not in value:  # LIKE is faster.
+            return fn.EXISTS(own.where(DocumentText.content.contains(value)))
         return fn.EXISTS(own.where(text_matching.holds(DocumentText.content, lookup, value)))
     columns = {
         "title": Document.title,
         "original_filename": Document.filename,
         "checksum": Document.original_md5 if len(value) == 32 else Document.original_blob,
     }
+    if (subject, lookup) == ("checksum", "iexact"):
+        return columns[subject] == value.lower()
     return text_matching.holds(columns[subject], lookup, value)
 
 

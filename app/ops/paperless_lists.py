@@ -51,9 +51,11 @@ def find(
     found = found.order_by(*order, *newest, Document.id.desc())
     words = paperless_words.parse(actor, given["query"]).words if "query" in given else None
     words = words if words is not None else given.get("text") or given.get("title_search")
-    if not best_first and not with_every_id:
+    # Counting apart would go through every text a second time.
+    reads_texts = any(name.startswith(("content__", "title_content", "search")) for name in given)
+    if not (best_first or with_every_id or reads_texts):
         page = list(db.execute(found.limit(len(window)).offset(window.start)))
-        is_last = 0 < len(page) < len(window)
+        is_last = len(page) < len(window) and (page or not window.start)
         return Found(window.start + len(page) if is_last else found.count(), page, [], words)
     places = {doc_id: place for place, doc_id in enumerate(best_first)}
     every = sorted(db.execute(found), key=lambda ids: places.get(ids[0], len(places)))
