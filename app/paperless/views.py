@@ -1,5 +1,7 @@
 """Saved views. One made by a client keeps its rules, which our own lists can follow too."""
 
+import re
+
 from flask import Blueprint, Response
 from pydantic import Field
 
@@ -24,6 +26,7 @@ _PLACES = {
     "show_in_sidebar": "sidebar_views_visible_ids",
 }
 _LOOKS = ("page_size", "display_mode", "display_fields")
+_SEARCH = RULE_PARAMETERS.index("query")
 _AS_RULES = {
     "tags__id__in": 6,
     "correspondents__id__in": 26,
@@ -118,22 +121,34 @@ def _shape(view: View, rules: list[Rule], places: Json) -> Json:
     ordering = kept.get("ordering", "-created_at")
     ours = {native: its for its, native in NATIVE_ORDERINGS.items()}
     is_own = view.owner_id == actor().user_id
-    looks = view.filter_json if isinstance(view.filter_json, dict) else {}
+    key, chosen = ordering.removeprefix("-"), kept.get("paperless_sort")
+    # Our own list may since have saved it in another order.
+    is_still_chosen = chosen and NATIVE_ORDERINGS.get(chosen, "date") == key
     # Until an app says otherwise, a view is in the sidebar, as it is in ours.
     listed = {flag: places.get(ids) for flag, ids in _PLACES.items()}
     return {
         "id": view.id,
         "name": view.name,
-        "sort_field": kept.get("paperless_sort") or ours.get(ordering.removeprefix("-"), "added"),
+        "sort_field": chosen if is_still_chosen else ours.get(key, "added"),
         "sort_reverse": ordering.startswith("-"),
         "filter_rules": [{"rule_type": number, "value": value} for number, value in rules],
-        **{name: looks.get(f"paperless_{name}") for name in _LOOKS},
+        **_looks(kept),
         **{
             flag: view.id in ids if isinstance(ids, list) else flag == "show_in_sidebar"
             for flag, ids in listed.items()
         },
         "owner": view.owner_id,
         "user_can_change": is_own or access.holds(actor(), Scope.ADMIN),
+    }
+
+
+def _looks(kept: dict[str, str]) -> Json:
+    """From their text, which is all that is left of them once our own list has saved them."""
+    size, mode, shown = (kept.get(f"paperless_{name}") for name in _LOOKS)
+    return {
+        "page_size": int(size) if size and re.fullmatch("[0-9]{1,6}", size) else None,
+        "display_mode": mode,
+        "display_fields": None if shown is None else list(filter(None, shown.split(","))),
     }
 
 
@@ -151,7 +166,12 @@ def _rules_of(view: View) -> list[Rule] | None:
             rules += [(_AS_RULES[name], each) for each in value.split(",")]
         elif name not in ("ordering", "page", "page_size", "view") and "paperless_" not in name:
             return None
-    return rules + ([(20, " ".join(words).strip())] if any(words) else [])
+    if not any(words):
+        return rules
+    # An app follows only one search.
+    words += [value or "" for number, value in rules if number == _SEARCH]
+    others = [rule for rule in rules if rule[0] != _SEARCH]
+    return [*others, (_SEARCH, " ".join(filter(None, words)))]
 
 
 def _filters(view: Json) -> Json:

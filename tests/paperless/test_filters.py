@@ -1,6 +1,9 @@
 import hashlib
+import html
 import json
+import re
 from datetime import date
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from hypothesis import given
@@ -27,6 +30,8 @@ CASES = [
     ("title__icontains", "*", set()),
     ("content__icontains", "MÜLL", {1}),
     ("content__icontains", "0%", {3}),
+    ("content__icontains", "GAS M", {2}),
+    ("content__icontains", "g_s", set()),
     ("title_content", "second", {2}),
     ("query", "power meter", {1, 2}),
     ("query", "power NOT gas", {1}),
@@ -227,3 +232,50 @@ def test_periods(clause, first, last):
 @given(st.lists(st.tuples(st.integers(0, 49), st.none() | st.text(min_size=1))))
 def test_a_views_rules_are_read_as_they_were_written(rules):
     assert paperless_terms.read_rules(paperless_terms.write_rules(rules)) == rules
+
+
+def test_asking_for_the_count_is_no_filter(client):
+    for path, count in (("documents/", 3), ("tags/", 3), ("correspondents/", 1)):
+        assert client.get(path, count="true")["count"] == count
+
+
+def test_our_list_shows_a_phones_filters_and_takes_each_off(client, signed_in):
+    rules = [(22, "1"), (22, "2"), (4, None), (44, "2020-01-01")]
+    view = {"name": "V", "filter_rules": [{"rule_type": n, "value": v} for n, v in rules]}
+    client.ok("POST", "saved_views/", view | {"sort_field": "created"}, 201)
+    page = signed_in().get("/views/1", follow_redirects=True).text
+    links = {
+        text: link
+        for link, text in re.findall(r'href="(\S*)" aria-label="Remove the filter: (.*?)"', page)
+    }
+    assert list(links) == ["Tag One or Two", "No type", "Dated from 2020-01-01"]
+    assert '<option value="date" selected>' in page
+    wider = signed_in().get(html.unescape(links["No type"])).text
+    assert ['/documents/1"' in each for each in (page, wider)] == [False, True]
+    assert '/documents/3"' not in wider
+
+
+def test_every_rule_has_its_words(client, signed_in):
+    samples = {name: value for name, value, _ in CASES}
+    rules = [(number, samples[name]) for number, name in enumerate(RULE_PARAMETERS)]
+    query = {"paperless_rules": paperless_terms.write_rules(rules)}
+    page = signed_in().get("/documents", query_string=query).text
+    assert page.count("Remove the filter") == len(RULE_PARAMETERS)
+
+
+def test_a_phones_view_saved_again_by_our_list_still_decodes(client, signed_in):
+    looks = {"page_size": 50, "display_mode": "table", "display_fields": ["title", "tag"]}
+    view = {
+        "name": "V",
+        "sort_field": "added",
+        "filter_rules": [{"rule_type": 20, "value": "bill"}],
+    }
+    client.ok("POST", "saved_views/", view | looks, 201)
+    browser = signed_in()
+    filters = dict(parse_qsl(urlsplit(browser.get("/views/1").location).query))
+    filters |= {"ordering": "title", "q": "gas"}
+    browser.post("/views", data={"name": "Again", "filters": urlencode(filters)})
+    again = client.get("saved_views/2/")
+    assert {name: again[name] for name in looks} == looks
+    assert again["sort_field"] == "title"
+    assert again["filter_rules"] == [{"rule_type": 20, "value": "gas bill"}]
