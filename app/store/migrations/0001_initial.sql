@@ -281,6 +281,8 @@ CREATE INDEX documents_by_arrival ON documents (listed, created_at, id, audience
 CREATE INDEX documents_by_change ON documents (listed, updated_at, id, audience_id);
 CREATE INDEX documents_by_title ON documents (listed, title COLLATE NOCASE, id, audience_id);
 CREATE INDEX documents_by_date ON documents (listed, date, id, audience_id);
+CREATE INDEX documents_by_day
+    ON documents (listed, IFNULL(date, DATE(created_at, 'unixepoch')), id, audience_id);
 CREATE INDEX documents_by_category
     ON documents (jd_category_id, listed, created_at, id, audience_id);
 
