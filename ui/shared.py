@@ -57,6 +57,12 @@ def download_all(token: str) -> Response:
     return downloads.send(shared.download_all(_visit(token)), "no-store")
 
 
+@blueprint.get("/index")
+@auth.public
+def index(token: str) -> Response:
+    return downloads.send(shared.index(_visit(token)), "no-store")
+
+
 def _visit(token: str) -> Visit:
     posted = request.method == "POST"
     given = inputs.form_or_json(LinkPassword) if posted else inputs.query(LinkPassword)

@@ -19,11 +19,14 @@ from app.store.models.documents import Document
 from app.store.models.sharing import SharedDocument, ShareLink
 
 
-class NewLink(Body):
-    doc_ids: list[Id] = Field(min_length=1, max_length=200)
+class LinkTerms(Body):
     label: OptionalName = ""
     password: str | None = Field(default=None, max_length=1024)
     expires_at: Timestamp | None = None
+
+
+class NewLink(LinkTerms):
+    doc_ids: list[Id] = Field(min_length=1, max_length=200)
     searchable: bool = Field(default=False, description="Give searchable copies, not originals.")
 
 
@@ -46,29 +49,40 @@ class LinkView(Shape):
 
 @access.requires(Scope.DOCUMENTS_WRITE)
 def create(actor: Actor, form: NewLink) -> LinkView:
-    access.check(actor, Scope.DOCUMENTS_READ)  # A link is a way to read.
-    if form.expires_at and form.expires_at <= clock.now():
-        raise invalid_field("expires_at", "must be in the future")
-    password_hash = crypto.hash_password(form.password) if form.password else None
-    token = secrets.token_hex(20)
+    password_hash = vet(actor, form)
     with write():
         documents = [access.load_to_pass_on(actor, i) for i in dict.fromkeys(form.doc_ids)]
         if trashed := next((document for document in documents if document.trashed_at), None):
             raise ConflictError(f"{trashed.title} is in the trash.", "trashed", field="doc_ids")
-        link = ShareLink.create(
-            maker_id=actor.user_id,
-            token_hash=crypto.token_hash(token),
-            sealed_token=sealing.seal(folder.key(), token),
-            label=form.label,
-            searchable=form.searchable,
-            password_hash=password_hash,
-            expires_at=form.expires_at or None,
-        )
-        SharedDocument.insert_many(
-            {"link_id": link.id, "document_id": d.id} for d in documents
-        ).execute()
-        _audit(actor, link, "create", "Made")
-        return _views(actor, [link])[0]
+        ids = [document.id for document in documents]
+        return make(actor, ids, form, password_hash, searchable=form.searchable)
+
+
+def vet(actor: Actor, terms: LinkTerms) -> str | None:
+    """Gives the password's hash, which is too slow to make inside a transaction."""
+    access.check(actor, Scope.DOCUMENTS_READ)  # A link is a way to read.
+    if terms.expires_at and terms.expires_at <= clock.now():
+        raise invalid_field("expires_at", "must be in the future")
+    return crypto.hash_password(terms.password) if terms.password else None
+
+
+def make(
+    actor: Actor, doc_ids: list[int], terms: LinkTerms, password_hash: str | None, **options: bool
+) -> LinkView:
+    """Call inside the transaction that found the actor able to pass these on."""
+    token = secrets.token_hex(20)
+    link = ShareLink.create(
+        maker_id=actor.user_id,
+        token_hash=crypto.token_hash(token),
+        sealed_token=sealing.seal(folder.key(), token),
+        label=terms.label,
+        password_hash=password_hash,
+        expires_at=terms.expires_at or None,
+        **options,
+    )
+    SharedDocument.insert_many({"link_id": link.id, "document_id": i} for i in doc_ids).execute()
+    _audit(actor, link, "create", "Made")
+    return _views(actor, [link])[0]
 
 
 @access.requires(Scope.DOCUMENTS_READ)

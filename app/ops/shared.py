@@ -9,7 +9,7 @@ from app.core import clock, crypto
 from app.core.errors import NotFoundError, UnauthorizedError
 from app.core.shapes import Shape
 from app.core.throttle import Throttle
-from app.ops import accounts, bundles, files
+from app.ops import accounts, bundle_index, bundles, files
 from app.ops.files import StoredFile
 from app.store.models.documents import Document
 from app.store.models.people import User
@@ -63,6 +63,7 @@ class Landing(Shape):
     expires_at: int | None
     requires_password: bool
     is_open: bool
+    with_index: bool
     docs: list[SharedFile]
 
 
@@ -77,6 +78,7 @@ def landing(visit: Visit) -> Landing:
         expires_at=link.expires_at,
         requires_password=link.password_hash is not None,
         is_open=is_open,
+        with_index=link.with_index,
         docs=[
             SharedFile(
                 id=i,
@@ -105,9 +107,21 @@ def thumbnail(visit: Visit, doc_id: int) -> StoredFile:
 def download_all(visit: Visit) -> StoredFile:
     link, maker = _find_open(visit)
     bundles_by_link.spend(link.id)
+    if link.with_index:
+        documents = _documents(link, maker).values()
+        return bundle_index.zipped(accounts.actor_for(maker), documents, link.label)
     return bundles.zipped(
         _documents(link, maker).values(), link.label or "Documents", original=not link.searchable
     )
+
+
+@access.public
+def index(visit: Visit) -> StoredFile:
+    link, maker = _find_open(visit)
+    if not link.with_index:
+        raise NotFoundError("This link has no index.")
+    bundles_by_link.spend(link.id)
+    return bundle_index.index(accounts.actor_for(maker), _documents(link, maker).values())
 
 
 def _find(visit: Visit) -> tuple[ShareLink, User]:

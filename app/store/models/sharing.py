@@ -71,6 +71,7 @@ class ShareLink(Row):
     label = TextField()
     password_hash = TextField(null=True)
     searchable = BooleanField(default=False)
+    with_index = BooleanField(default=False)
     expires_at = IntegerField(null=True)
     created_at = IntegerField(default=clock.now)
 

@@ -1,0 +1,123 @@
+"""The dated documents that someone sees, with their senders and totals, and which are repeats."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+from peewee import Case, fn
+
+from app import access
+from app.core.actor import Actor
+from app.ops import twins
+from app.store.db import db
+from app.store.models.documents import Document, DocumentAttachment
+from app.store.models.filing import DocumentLabel, Label
+
+Repeat = Literal["same file", "mail of an attachment", "same invoice number", "second scan"]
+
+FIRST_YEAR, LAST_YEAR = 1900, 2200
+_SAME_NUMBER_DAYS = 360  # Some senders start their numbers anew each year.
+
+
+class Entry(NamedTuple):
+    id: int
+    first_version_id: int
+    date: str
+    title: str
+    total: str | None
+    currency: str | None
+    category_id: int
+    sender_id: int | None
+    type_id: int | None
+    invoice_number: str | None
+    repeat: Repeat | None
+
+
+def entries(actor: Actor, *conditions: Any, among: list[int] | None = None) -> Iterator[Entry]:
+    """Current versions, oldest first.
+
+    Only what the actor sees can make another one a repeat, and only what is `among` these ids.
+    """
+    if among is not None:
+        conditions = (*conditions, Document.id.in_(among))
+    query = Document.select(
+        Document.id,
+        fn.COALESCE(Document.chain_id, Document.id),
+        Document.date,
+        Document.title,
+        Document.total,
+        Document.currency,
+        Document.jd_category_id,
+        _label("sender"),
+        _label("document_type"),
+        Document.invoice_number,
+        Case(None, _repeats(actor, among)),
+    ).where(
+        in_sight(actor),
+        fn.SUBSTR(Document.date, 1, 4).between(str(FIRST_YEAR), str(LAST_YEAR)),
+        *conditions,
+    )
+    numbered: dict[tuple[int, str], date] = {}
+    for entry in sorted(map(Entry._make, db.execute(query)), key=lambda e: (e.date, e.id)):
+        if entry.sender_id and entry.invoice_number and entry.total and not entry.repeat:
+            key = (entry.sender_id, "".join(entry.invoice_number.casefold().split()))
+            day = date.fromisoformat(entry.date)
+            if key in numbered and (day - numbered[key]).days < _SAME_NUMBER_DAYS:
+                yield entry._replace(repeat="same invoice number")
+                continue
+            numbered[key] = day
+        yield entry
+
+
+def in_sight(actor: Actor) -> Any:
+    # Not "= 1", which would draw SQLite to an index of all documents.
+    return (Document.listed != 0) & access.visible(actor)
+
+
+def dated(first: str, last: str) -> Any:
+    return (Document.listed == 1) & Document.date.between(first, last)
+
+
+def sent_by(sender_id: int) -> Any:
+    link = DocumentLabel
+    sent = link.select(link.document_id).where(link.label_id == sender_id, link.role == "sender")
+    return Document.id.in_(sent)
+
+
+def label_names() -> dict[int | None, str]:
+    """Only for looking up the labels of documents that the caller sees."""
+    named = Label.select(Label.id, Label.name).where(
+        Label.kind.in_(("correspondent", "document_type"))
+    )
+    return dict(db.execute(named))
+
+
+def _label(role: str) -> Any:
+    link = DocumentLabel.alias()
+    # Adding 0 keeps SQLite on the document's own few rows.
+    return link.select(fn.MIN(link.label_id + 0)).where(
+        link.document_id == Document.id, link.role == role
+    )
+
+
+def _repeats(actor: Actor, among: list[int] | None) -> list[tuple[Any, Repeat]]:
+    other = Document.alias()
+    standing_in = other.select(other.id).where(
+        other.listed != 0,
+        access.visible(actor, other.audience_id),
+        other.date.is_null(False),
+        Document.total.is_null() | (other.total.cast("REAL") == Document.total.cast("REAL")),
+    )
+    if among is not None:
+        standing_in = standing_in.where((other.id + 0).in_(among))
+    same_file = standing_in.where(
+        other.original_blob == Document.original_blob, other.id < Document.id
+    )
+    attached = DocumentAttachment.select(DocumentAttachment.document_id).where(
+        DocumentAttachment.container_id == Document.id
+    )
+    return [
+        (fn.EXISTS(same_file), "same file"),
+        (fn.EXISTS(standing_in.where(other.id.in_(attached))), "mail of an attachment"),
+        (twins.is_second_scan(actor), "second scan"),
+    ]

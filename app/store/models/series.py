@@ -1,0 +1,22 @@
+from peewee import CompositeKey, IntegerField, TextField
+
+from app.store.models.base import Row
+
+
+class SeriesDecision(Row):
+    user_id = IntegerField()
+    document_id = IntegerField()
+    kind = TextField()
+    date = TextField()
+
+    class Meta:
+        table_name = "series_decisions"
+        primary_key = CompositeKey("user_id", "document_id", "kind", "date")
+
+
+class SenderRevision(Row):
+    label_id = IntegerField(primary_key=True)
+    revision = IntegerField()
+
+    class Meta:
+        table_name = "sender_revisions"

@@ -1,0 +1,135 @@
+"""Recurring bills, a correspondent's page, and spending."""
+
+from calendar import monthrange
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+
+from flask import Blueprint, flash, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.ops import categories, series, series_overview, spending
+from app.ops.series import FindingEdit, SeriesEdit, Timeline
+from app.ops.series_overview import Overview
+from app.ops.spending import SpendingQuery
+from app.web import downloads, inputs
+from ui import charts, forms, visitor
+from ui.charts import Chart, Layer
+
+blueprint = Blueprint("bills", __name__)
+
+_MOST_MONTHS = 60  # Beyond that, a column is a year.
+
+
+@blueprint.app_template_global()
+def bills_at_a_glance() -> Overview:
+    return series_overview.glance(visitor.actor())
+
+
+@blueprint.app_template_filter()
+def money(amount: str | Decimal, currency: str | None = None) -> str:
+    return f"{Decimal(amount):,f}\N{NO-BREAK SPACE}{currency or ''}".strip()
+
+
+@blueprint.app_template_filter()
+def month_name(day: str, pattern: str = "%B %Y") -> str:
+    return date.fromisoformat(f"{day[:7]}-01").strftime(pattern)
+
+
+@blueprint.app_template_filter()
+def month_end(month: str) -> str:
+    return f"{month}-{monthrange(int(month[:4]), int(month[5:]))[1]}"
+
+
+@blueprint.get("/bills")
+def page() -> str:
+    return render_template("series/bills.html", overview=series_overview.overview(visitor.actor()))
+
+
+@blueprint.post("/bills/<id:series_id>")
+def edit(series_id: int) -> ResponseReturnValue:
+    changed = series.edit(visitor.actor(), series_id, inputs.form(SeriesEdit))
+    flash("Ended. No more are expected." if changed.state == "ended" else "Resumed.")
+    return _back()
+
+
+@blueprint.post("/bills/<id:series_id>/findings")
+def edit_finding(series_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        form = inputs.form(FindingEdit)
+        name = series.edit_finding(visitor.actor(), series_id, form).correspondent_name
+        flash(
+            f"Dismissed. The page of {name} can bring it back." if form.dismissed else "It is back."
+        )
+    return _back()
+
+
+@blueprint.get("/correspondents/<id:correspondent_id>")
+def correspondent(correspondent_id: int) -> str:
+    timeline = series.timeline(visitor.actor(), correspondent_id)
+    return render_template(
+        "series/correspondent.html",
+        correspondent_id=correspondent_id,
+        timeline=timeline,
+        charts=_amounts(timeline),
+    )
+
+
+@blueprint.get("/spending")
+def totals() -> str:
+    actor, query = visitor.actor(), inputs.query(SpendingQuery)
+    found = spending.spending(actor, query)
+    columns = [month_name(month, "%b %Y") for month in found.months]
+    drawn = [
+        charts.stacked(
+            columns, [Layer(c.name, [Decimal(v) for v in c.by_month]) for c in each.categories]
+        )
+        for each in found.currencies
+    ]
+    return render_template(
+        "series/spending.html",
+        query=query,
+        spending=found,
+        charts=drawn,
+        years=spending.years(actor),
+        categories=categories.list_categories(actor),
+    )
+
+
+@blueprint.get("/spending/csv")
+def spending_csv() -> ResponseReturnValue:
+    return downloads.send(spending.as_csv(visitor.actor(), inputs.query(SpendingQuery)), "no-store")
+
+
+def _back() -> ResponseReturnValue:
+    return forms.redirect_within_site(request.form.get("next"), url_for(".page"))
+
+
+def _amounts(timeline: Timeline) -> dict[str | None, Chart]:
+    """A chart for each currency, with a colour for each series."""
+    names = {
+        each.id: f"{each.document_type_name or each.rhythm.capitalize()} ({number})"
+        if len(timeline.series) > 1
+        else each.rhythm.capitalize()
+        for number, each in enumerate(timeline.series, 1)
+    }
+    currencies = {each.id: each.currency for each in timeline.series}
+    bills: dict[str | None, list[tuple[int, str, Decimal]]] = defaultdict(list)
+    for entry in timeline.documents:
+        if entry.total and not entry.duplicate:
+            month, key = int(entry.date[:4]) * 12 + int(entry.date[5:7]) - 1, entry.series_id or 0
+            bill = (month, names.get(key, "Not in a series"), Decimal(entry.total))
+            bills[entry.currency or currencies.get(key)].append(bill)
+    return {currency: _over_time(each) for currency, each in bills.items()}
+
+
+def _over_time(bills: list[tuple[int, str, Decimal]]) -> Chart:
+    last = max(bills)[0]
+    first = min(min(bills)[0], last - 5)
+    months = 1 if last - first < _MOST_MONTHS else 12
+    span = range(first // months, last // months + 1)
+    sums: dict[str, list[Decimal]] = defaultdict(lambda: [Decimal("0.00")] * len(span))
+    for month, name, amount in bills:
+        sums[name][month // months - span.start] += amount
+    columns = [f"{date(n // 12, n % 12 + 1, 1):%b %Y}" if months == 1 else str(n) for n in span]
+    return charts.stacked(columns, [Layer(*layer) for layer in sorted(sums.items())])

@@ -1,0 +1,63 @@
+"""The year's bundle."""
+
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core import clock
+from app.core.errors import ConflictError, InvalidError, TooLargeError
+from app.ops import categories, spending, year_bundle
+from app.ops.year_bundle import Choice, NewBundleLink
+from app.web import downloads, inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("bundle", __name__, url_prefix="/bundle")
+
+
+@blueprint.get("")
+def page() -> str:
+    return render_template("series/bundle.html", **_context())
+
+
+@blueprint.get("/download")
+def download() -> ResponseReturnValue:
+    return downloads.send(year_bundle.download(visitor.actor(), _choice()), "no-store")
+
+
+@blueprint.post("")
+def share() -> ResponseReturnValue:
+    days = request.form.get("days", 30, int)
+    terms = {
+        "label": request.form.get("label", ""),
+        "password": request.form.get("password"),
+        "expires_at": clock.now() + days * clock.DAY if days else None,
+    }
+    try:
+        year_bundle.share(visitor.actor(), inputs.parse(NewBundleLink, dict(_choice()) | terms))
+    except (InvalidError, ConflictError, TooLargeError) as error:
+        return forms.retry("series/bundle.html", error, **_context())
+    flash("The link is ready. It is the first one here.")
+    return redirect(url_for("pages.share_links.page"), 303)
+
+
+def _choice() -> Choice:
+    year = request.args.get("year") or clock.utc_day(clock.now()).year - 1
+    chosen = ",".join(request.args.getlist("jd_category_id__in"))
+    return inputs.parse(Choice, {"year": year, "jd_category_id__in": chosen})
+
+
+def _context() -> dict[str, Any]:
+    actor, choice = visitor.actor(), _choice()
+    counts = categories.document_counts(actor)
+    return {
+        "choice": choice,
+        "contents": year_bundle.contents(actor, choice),
+        "most": year_bundle.MOST_DOCUMENTS,
+        "years": sorted({*spending.years(actor), choice.year}, reverse=True),
+        "categories": [
+            each
+            for each in categories.list_categories(actor)
+            if counts.get(each.id) or each.id in choice.jd_category_id__in
+        ],
+    }
