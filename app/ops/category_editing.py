@@ -96,6 +96,8 @@ def merge(actor: Actor, category_id: int, form: MergeInto) -> CategoryView:
         category, kept = _load_removable(category_id), Category.get_or_none(id=form.into_id)
         if kept is None or kept.id == category_id:
             raise invalid_field("into_id", "must be another category")
+        kept.holds_identity |= category.holds_identity
+        kept.save()
         filed = Document.jd_category_id == category_id
         changes.record_for_all(filed, "jd_category_id", category_id, kept.id, actor)
         Document.update(jd_category_id=kept.id).where(filed).execute()

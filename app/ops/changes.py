@@ -110,6 +110,7 @@ def take_back(document: Document, entries: list[DocumentChange], actor: Actor) -
 
 def inherit(document: Document, origin: Document, values: Mapping[str, Any]) -> None:
     """Take values over from another document. What a person set there stays protected here."""
+    values = {**values, "keep_original": origin.keep_original}
     by_people = set_by_people(origin)
     # What the model filed still waits to be confirmed, and what a rule set still outranks it.
     sources = latest_sources(origin)

@@ -69,6 +69,7 @@ class DocumentDetail(_Common):
     invoice_number: str | None
     previous_version_id: int | None
     is_head: bool
+    keep_original: bool
     correspondent_id: int | None
     custom_fields: list[ValueView]
     attachments: list[Linked]

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
-from app.core.errors import ConflictError, InvalidError
+from app.core.errors import ConflictError, ForbiddenError, InvalidError
 from app.core.shapes import Body, Date, Id, Name, Title, invalid_field
 from app.ops import changes, document_views, labels
 from app.ops.changes import Source
@@ -57,6 +57,7 @@ class DocumentEdit(Body):
     total: Amount | None = None
     currency: Currency | None = None
     asn: Id | None = None
+    keep_original: bool = Field(default=False, description="Its paper is never safe to shred.")
     content: Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_content)] = ""
     owner_id: Id = 1
     revision: int | None = Field(
@@ -156,6 +157,9 @@ def _check_references(actor: Actor, document: Document, values: dict[str, Any]) 
         access.check_control(actor, document)
         if not User.get_or_none(id=values["owner_id"], disabled=False):
             raise invalid_field("owner_id", "there is no such user")
+    is_unflagged = document.keep_original and values.get("keep_original") is False
+    if is_unflagged and (actor.agent_id or actor.only_doc_id):
+        raise ForbiddenError("Only a person can take off “keep the original”.")
     if "jd_category_id" in values:
         check_category(values["jd_category_id"])
     for field, kind in fields.SINGLE_LABELS.items():

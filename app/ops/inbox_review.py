@@ -17,6 +17,7 @@ from app.store import audit, fields
 from app.store.db import write
 from app.store.models.documents import Document, DocumentChange
 from app.store.models.filing import Category, Label
+from app.store.models.scans import PageConfirmation
 
 # Below these, a suggestion is offered but not chosen.
 LIKELY, _LIKELY_TAG = 0.3, 0.5
@@ -34,6 +35,9 @@ class Choices(Body):
     tag_names: list[Name] = Field(default=[], max_length=200, description="Beside tag_ids.")
     title: Title = Field(default="-", description="Left out, it stays as it is.")
     date: Date | None = Field(default=None, description="Left out, it stays as it is.")
+    page_count: Id | None = Field(
+        default=None, description="As the person saw it, which counts towards shredding the paper."
+    )
 
 
 class Filing(Shape):
@@ -72,7 +76,10 @@ def accept(actor: Actor, doc_id: int, form: Choices) -> Accepted:
         if "jd_category_id" in form.model_fields_set:
             choices[CATEGORY_FIELD] = filing.jd_category_id
         choices |= form.model_dump(include={TITLE, DATE}, exclude_unset=True)
-        return _confirm(actor, document, filing, choices)
+        accepted = _confirm(actor, document, filing, choices)
+        if form.page_count:
+            note_page_count(actor, document, form.page_count)
+        return accepted
 
 
 @access.requires(Scope.DOCUMENTS_WRITE)
@@ -100,9 +107,28 @@ def undo(actor: Actor, doc_id: int, form: Undo) -> None:
         if any(entry.field in later or not _can_go_back(document, entry) for entry in entries):
             raise ConflictError("Its filing has changed since then.", "edit_conflict")
         changes.take_back(document, entries, actor)
+        PageConfirmation.delete().where(
+            PageConfirmation.document_id == doc_id, PageConfirmation.revision >= form.revision
+        ).execute()
         summary = f"Undid the filing of {document.title}"
         restored = [entry.field for entry in entries]
         audit.record("document.update", summary, actor, doc_id=doc_id, fields=restored)
+
+
+def note_page_count(actor: Actor, document: Document, shown: int) -> None:
+    """With the filing that was just confirmed. A program has no paper to compare it with."""
+    if shown != document.page_count:
+        raise ConflictError(
+            "Its page count is not the one that was shown. Look at it again.", "page_count_differs"
+        )
+    if actor.in_person and document.jd_category_id != categories.inbox_id():
+        PageConfirmation.replace(
+            document_id=document.id,
+            page_count=shown,
+            jd_category_id=document.jd_category_id,
+            revision=document.revision,
+            user_id=actor.user_id,
+        ).execute()
 
 
 def _current(document: Document) -> Filing:
@@ -134,7 +160,7 @@ def _likely(suggested: list[Suggested]) -> int | None:
 
 
 def _chosen(actor: Actor, form: Choices) -> dict[str, Any]:
-    chosen = form.model_dump(exclude={TITLE, DATE}, exclude_unset=True)
+    chosen = form.model_dump(exclude={TITLE, DATE, "page_count"}, exclude_unset=True)
     for kind in ("document_type", "correspondent"):
         if f"{kind}_name" in chosen:
             name = chosen.pop(f"{kind}_name")

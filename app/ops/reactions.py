@@ -7,7 +7,14 @@ from peewee import chunked
 
 from app import access
 from app.core.errors import SandookError
-from app.ops import automation_actions, automation_health, changes, classify_queue, rulebook
+from app.ops import (
+    automation_actions,
+    automation_health,
+    changes,
+    classify_queue,
+    rulebook,
+    scan_checks,
+)
 from app.ops.automation_filters import Subject
 from app.ops.changes import Source
 from app.ops.ingest import ARRIVED
@@ -37,7 +44,7 @@ def react() -> None:
     """Runs before every commit. Changes to many documents are left to a job."""
     # What was in the trash or behind another version when it was read has missed its turn.
     for document in _unannounced([n for n, changed in touched.items() if "trashed_at" in changed]):
-        after_reading(document, awaits_model=False)
+        _run_rules(document, awaits_model=False)
     if not touched or not db.execute_sql(_ANY_ENABLED).fetchone():
         return
     news = dict(touched)
@@ -59,6 +66,11 @@ def react_later(work: Work) -> None:
 
 def after_reading(document: Document, *, awaits_model: bool) -> None:
     """Within the transaction that closes the reading."""
+    scan_checks.schedule(document)
+    _run_rules(document, awaits_model=awaits_model)
+
+
+def _run_rules(document: Document, *, awaits_model: bool) -> None:
     if changes.is_marked_as_imported(document):  # It was filed where it came from.
         if not awaits_model:
             changes.end_import(document.id)

@@ -9,7 +9,7 @@ from typing import Any
 
 from app.core.actor import Actor
 from app.core.errors import ConflictError
-from app.ops import changes, files, ingest, readers, version_sharing, versions
+from app.ops import changes, files, ingest, readers, shred_verdicts, version_sharing, versions
 from app.ops.changes import Source
 from app.ops.ingest import Received
 from app.reader import stored_ocr
@@ -17,6 +17,7 @@ from app.reader.results import MAX_PAGES
 from app.reader.text import PAGE_BREAK
 from app.store import fields
 from app.store.models.documents import Document, DocumentPage
+from app.store.models.scans import Scan
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def commit(
         results.append(part)
     for result, sheets in zip(results, layout, strict=True):
         _pass_on_ocr(result, sheets)
+        _pass_on_paper(result, sheets)
         _pass_on_corrections(result, sheets, actor)
     version_sharing.take_over(version)
     return results
@@ -110,6 +112,19 @@ def _pass_on_ocr(document: Document, sheets: Sequence[Sheet]) -> None:
                 height=sheet.page.height,
                 ocr=stored_ocr.pack(scan),
             )
+
+
+def _pass_on_paper(document: Document, sheets: Sequence[Sheet]) -> None:
+    """What is known of the paper goes with its pages, even into another category."""
+    origins = [Document.get_by_id(doc_id) for doc_id in {sheet.document.id for sheet in sheets}]
+    values: dict[str, Any] = {}
+    if len(origins) > 1 and any(map(shred_verdicts.is_irreplaceable, origins)):
+        values["keep_original"] = True
+    if all(origin.shredded_at for origin in origins):
+        values["shredded_at"] = max(origin.shredded_at or 0 for origin in origins)
+    changes.apply(document, values, Source.INHERITED, forced=True)
+    if any(Scan.get_or_none(document_id=origin.id, declared=True) for origin in origins):
+        Scan.create(document_id=document.id, declared=True, pages=None)
 
 
 def _pass_on_corrections(document: Document, sheets: Sequence[Sheet], actor: Actor | None) -> None:

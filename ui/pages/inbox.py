@@ -47,6 +47,7 @@ def accept(doc_id: int) -> ResponseReturnValue:
         "jd_category_id": typed.get("jd_category_id"),
         "document_type_name": typed.get("document_type_name", "").strip() or None,
         "correspondent_name": typed.get("correspondent_name", "").strip() or None,
+        "page_count": typed.get("page_count"),
         "tag_ids": typed.getlist("tag_ids"),
         "tag_names": split_commas(typed.get("tag_names", "")),
     }

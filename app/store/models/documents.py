@@ -39,6 +39,8 @@ class Document(Row):
     original_size = IntegerField()
     original_md5 = TextField(null=True)
     reviewed = BooleanField(default=False)
+    keep_original = BooleanField(default=False)
+    shredded_at = IntegerField(null=True)
     decrypted_blob = TextField(null=True)
     archive_blob = TextField(null=True)
     archive_size = IntegerField(null=True)

@@ -17,6 +17,7 @@ class Category(Row):
     code = IntegerField()
     name = TextField()
     description = TextField(default="")
+    holds_identity = BooleanField(default=False)
 
     class Meta:
         table_name = "categories"
