@@ -48,7 +48,7 @@ def entries(actor: Actor, *conditions: Any, among: list[int] | None = None) -> I
         Document.total,
         Document.currency,
         Document.jd_category_id,
-        _label("sender"),
+        fn.COALESCE(_label("sender"), _sender_of_mail(actor)),
         _label("document_type"),
         Document.invoice_number,
         Case(None, _repeats(actor, among)),
@@ -79,9 +79,12 @@ def dated(first: str, last: str) -> Any:
 
 
 def sent_by(sender_id: int) -> Any:
-    link = DocumentLabel
+    """Also the attachments of its mails that name no sender of their own."""
+    link, attachment = DocumentLabel, DocumentAttachment
     sent = link.select(link.document_id).where(link.label_id == sender_id, link.role == "sender")
-    return Document.id.in_(sent)
+    attached = attachment.select(attachment.document_id).where(attachment.container_id.in_(sent))
+    is_its = Document.id.in_(sent) | (fn.COALESCE(_label("sender"), 0) == 0)
+    return Document.id.in_(sent + attached) & is_its
 
 
 def label_names() -> dict[int | None, str]:
@@ -97,6 +100,20 @@ def _label(role: str) -> Any:
     # Adding 0 keeps SQLite on the document's own few rows.
     return link.select(fn.MIN(link.label_id + 0)).where(
         link.document_id == Document.id, link.role == role
+    )
+
+
+def _sender_of_mail(actor: Actor) -> Any:
+    link, mail, attachment = DocumentLabel.alias(), Document.alias(), DocumentAttachment.alias()
+    return (
+        attachment.select(fn.MIN(link.label_id + 0))
+        .join(mail, on=mail.id == attachment.container_id)
+        .join(link, on=(link.document_id == mail.id) & (link.role == "sender"))
+        .where(
+            attachment.document_id == Document.id,
+            mail.listed != 0,
+            access.visible(actor, mail.audience_id),
+        )
     )
 
 

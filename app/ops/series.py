@@ -17,7 +17,6 @@ from app.ops import labels, ledger, series_overview, series_views
 from app.ops.ledger import Repeat
 from app.ops.paging import Listing, PageQuery
 from app.ops.series_views import Series, SeriesView
-from app.store import fields
 from app.store.db import write
 from app.store.models.documents import Document
 from app.store.models.series import SeriesDecision
@@ -77,7 +76,8 @@ def get_series(actor: Actor, series_id: int) -> SeriesView:
 @access.requires(Scope.DOCUMENTS_READ)
 def timeline(actor: Actor, correspondent_id: int) -> Timeline:
     label = labels.load(actor, "correspondent", correspondent_id)
-    sent, names = list(ledger.entries(actor, ledger.sent_by(label.id))), ledger.label_names()
+    sent = [entry for entry in ledger.entries(actor, ledger.sent_by(label.id)) if entry.sender_id]
+    names = ledger.label_names()
     own = (entry for entry in sent if entry.sender_id == label.id)
     found = series_views.among(own, series_views.decisions_of(actor))
     views = [series_views.named(each.view(_today()), names) for each in found]
@@ -124,9 +124,10 @@ def _today() -> date:
 
 def _load(actor: Actor, doc_id: int) -> Series:
     access.check(actor, Scope.DOCUMENTS_READ)
-    if senders := fields.label_ids(access.load_document(actor, doc_id), "sender"):
-        sent = ledger.entries(actor, ledger.sent_by(min(senders)))
-        own = (entry for entry in sent if entry.sender_id == min(senders))
+    found = next(ledger.entries(actor, Document.id == doc_id), None)
+    if found and found.sender_id:
+        sent = ledger.entries(actor, ledger.sent_by(found.sender_id))
+        own = (entry for entry in sent if entry.sender_id == found.sender_id)
         for series in series_views.among(own, series_views.decisions_of(actor)):
             if doc_id in series.entries:
                 return series

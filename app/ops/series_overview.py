@@ -16,7 +16,6 @@ from app.store.db import db
 from app.store.models.filing import Label, LabelCount
 from app.store.models.series import SenderRevision
 
-_GLANCE_DOCUMENTS = 1000  # the most that are looked through for one load of the home page
 _COST_OF_A_SENDER = 20  # in documents
 
 
@@ -42,9 +41,9 @@ def overview(actor: Actor) -> Overview:
 
 
 @access.requires(Scope.DOCUMENTS_READ)
-def glance(actor: Actor) -> Overview:
-    """As much as can be had at once. Asking again goes on from there."""
-    return _overview(actor, _GLANCE_DOCUMENTS)
+def glance(actor: Actor, documents: int = 1000) -> Overview:
+    """As much as looking through about so many gives. Asking again goes on from there."""
+    return _overview(actor, documents)
 
 
 def note_decision(sender_id: int) -> None:

@@ -1,7 +1,10 @@
+from email.message import EmailMessage
+
 from app.ops import label_merging, labels, series_overview, trash
 from app.ops.label_merging import MergeInto
 from app.ops.labels import NewLabel
 from app.store.db import db
+from tests import samples
 
 ALL_THREE = [("gap", "2025-10-05"), ("price", "2025-12-05"), ("late", "2026-01-05")]
 
@@ -59,11 +62,25 @@ def test_a_dismissal_outlasts_a_merge_and_the_next_bill(autumn, api, cast, bill)
     assert alarms(http) == [*ALL_THREE[:2], ("gap", "2026-01-05")]
 
 
-def test_a_glance_does_a_bounded_share_and_writes_nothing(autumn, bill, cast, monkeypatch):
+def test_a_glance_does_a_bounded_share_and_writes_nothing(autumn, bill, cast):
     for month in (10, 11, 12):
         bill(f"2025-{month}-20", sender="Water")
-    monkeypatch.setattr(series_overview, "_GLANCE_DOCUMENTS", 1)
     written = db.connection().total_changes
-    glances = [series_overview.glance(cast.member) for _ in range(2)]
+    glances = [series_overview.glance(cast.member, 1) for _ in range(2)]
     assert [(len(each.series), each.is_complete) for each in glances] == [(1, False), (2, True)]
     assert db.connection().total_changes == written
+
+
+def test_bills_that_come_by_mail_are_one_series_and_count_once(add, run_jobs, api):
+    for month in ("Jan", "Feb", "Mar"):
+        mail = EmailMessage()
+        mail["Subject"], mail["From"] = "Your bill", "City Power <bills@example.com>"
+        mail["Date"] = f"6 {month} 2025 10:00:00 +0000"
+        mail.set_content("Your invoice is attached.\nTotal due: EUR 30.00")
+        pdf = samples.text_pdf(f"Invoice\nInvoice date: 5 {month} 2025\nTotal due: EUR 30.00")
+        mail.add_attachment(pdf, "application", "pdf", filename="bill.pdf")
+        add(bytes(mail), "bill.eml")
+    run_jobs()
+    (series,) = api().get("/api/series/").json["results"]
+    assert (series["correspondent_name"], series["first_date"]) == ("City Power", "2025-01-05")
+    assert api().get("/api/spending/?year=2025").json["currencies"][0]["total"] == "90.00"

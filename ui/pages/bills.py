@@ -18,6 +18,7 @@ from ui.charts import Chart, Layer
 
 blueprint = Blueprint("bills", __name__)
 
+_DOCUMENTS_AT_ONCE = 8000
 _MOST_MONTHS = 60  # Beyond that, a column is a year.
 
 
@@ -43,7 +44,8 @@ def month_end(month: str) -> str:
 
 @blueprint.get("/bills")
 def page() -> str:
-    return render_template("series/bills.html", overview=series_overview.overview(visitor.actor()))
+    overview = series_overview.glance(visitor.actor(), _DOCUMENTS_AT_ONCE)
+    return render_template("series/bills.html", overview=overview)
 
 
 @blueprint.post("/bills/<id:series_id>")

@@ -17,7 +17,10 @@ CREATE TABLE sender_revisions (
 
 CREATE TRIGGER revise_senders AFTER UPDATE OF revision, listed, audience_id ON documents BEGIN
     INSERT INTO sender_revisions
-    SELECT label_id, 1 FROM document_labels WHERE document_id = new.id AND role = 'sender'
+    SELECT label_id, 1 FROM document_labels WHERE role = 'sender' AND document_id IN (
+        SELECT new.id
+        UNION ALL SELECT container_id FROM document_attachments WHERE document_id = new.id
+    )
     ON CONFLICT DO UPDATE SET revision = revision + 1;
 END;
 

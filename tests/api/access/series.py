@@ -4,9 +4,8 @@ from app.ops.documents import DocumentEdit
 
 
 def prepare(actors):
-    """Three of the member's secret documents make a series, under a sender that everyone knows."""
-    for month, doc_id in enumerate((2, 3, 4), 1):
-        facts = DocumentEdit(date=f"2020-0{month}-05", total="9.00", jd_category_id=22)
+    """Two of the member's secret documents make a series, under a sender that everyone knows."""
+    correspondents.add(actors.member, 4, NewCorrespondent(name="Common"))
+    for doc_id, year in {2: 2020, 4: 2019}.items():
+        facts = DocumentEdit(date=f"{year}-04-05", total="9.00", jd_category_id=22)
         documents.edit(actors.member, doc_id, facts)
-        if doc_id != 2:
-            correspondents.add(actors.member, doc_id, NewCorrespondent(name="Common"))
