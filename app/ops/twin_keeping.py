@@ -11,8 +11,10 @@ from app.ops.changes import Source
 from app.ops.document_views import Sensitivity
 from app.store import audiences, audit, fields
 from app.store.db import write
+from app.store.models.deadlines import Deadline
 from app.store.models.documents import Document, Note
 from app.store.models.filing import Category, CustomField, CustomValue, Label
+from app.store.models.series import SeriesDecision
 from app.store.models.sharing import SharedDocument
 
 _NOT_CARRIED = {"trashed_at", "grants", "owner_id", "reviewed"}
@@ -41,6 +43,7 @@ def keep(actor: Actor, doc_id: int, other_id: int) -> None:
             )
         if clashing:
             Note.create(document_id=doc_id, author_id=actor.user_id, note=_told(clashing))
+        _move_decisions(other, kept)
         _redirect(other, kept)
         trash.trash(actor, other_id, all_versions=True)
         summary = f"Kept {kept.title} as the better of two scans"
@@ -104,6 +107,21 @@ def _in_words(field: str, value: Any) -> str:
         value = Category.get_by_id(value).name
     shown = ", ".join(value) if isinstance(value, list) else value
     return f"{_WORDS.get(role, role.removesuffix('_id').replace('_', ' '))}: {shown}"
+
+
+def _move_decisions(other: Document, kept: Document) -> None:
+    """About its deadlines, and about the series of bills that it is in."""
+    decided = Deadline.select().where(
+        Deadline.document_id == other.id, Deadline.state != "suggested"
+    )
+    for deadline in list(decided):
+        same = (Deadline.kind == deadline.kind) & (Deadline.date == deadline.date)
+        own = Deadline.document_id == kept.id
+        Deadline.delete().where(own, same, Deadline.state == "suggested").execute()
+        if not Deadline.get_or_none(own, same, Deadline.state == deadline.state):
+            deadline.revise(document_id=kept.id)
+    for decision in list(SeriesDecision.filter(document_id=other.id)):
+        SeriesDecision.replace(**decision.__data__ | {"document_id": kept.id}).execute()
 
 
 def _redirect(other: Document, kept: Document) -> None:

@@ -7,6 +7,7 @@ from app.ops.notes import NewNote
 from app.ops.page_tools import Rotation
 from app.ops.twins import TwinQuery
 from app.reader import same_paper
+from app.store.models.deadlines import Deadline
 from app.store.models.documents import Document
 from tests import samples
 
@@ -113,6 +114,7 @@ def test_keeping_one_loses_nothing_that_people_entered(cast, pair, pairs, api):
     documents.edit(me, first, DocumentEdit(**entered, document_type_name="Bill", total="1"))
     documents.set_tag(me, first, TagName(name="paid"), present=True)
     notes.add(me, first, NewNote(note="Rang them"))
+    Deadline.create(document_id=first, kind="due", date="2026-07-01", quote="", state="done")
     documents.edit(me, second, DocumentEdit(document_type_name="Invoice", total="2"))
 
     assert api().post(f"/api/documents/{second}/twins/{first}/keep").status_code == 204
@@ -120,6 +122,7 @@ def test_keeping_one_loses_nothing_that_people_entered(cast, pair, pairs, api):
     assert kept.model_dump(include=set(entered)) == entered
     assert (kept.tag_names, kept.document_type_name, kept.total) == (["paid"], "Invoice", "2.00")
     copied, clashes = (note.note for note in notes.list_notes(me, second))
+    assert Deadline.get(state="done").document_id == second
     assert copied == "Rang them"
     assert clashes.splitlines()[1:] == ["document type: Bill", "total: 1.00"]
     assert documents.get_document(me, first).trashed_at
