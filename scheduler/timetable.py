@@ -12,6 +12,7 @@ from app.core import clock
 from app.ops import (
     approval_tasks,
     archive,
+    deadline_finding,
     disk_room,
     events,
     handovers,
@@ -46,6 +47,7 @@ def running() -> Iterator[None]:
     scheduler.add_job(readers.retire_idle, every(10))
     scheduler.add_job(learning_queue.notice_corrections, every(5))
     scheduler.add_job(approval_tasks.expire_overdue, every(2))
+    scheduler.add_job(deadline_finding.catch_up, every(2))
     scheduler.add_job(handovers.look_after, every(2))
     scheduler.add_job(leases.bury_abandoned, every(10))
     scheduler.add_job(pollers.start_due, every(1))

@@ -2,6 +2,7 @@
 
 from app.core.actor import Actor
 from app.store.models.agents import Agent
+from app.store.models.deadlines import CalendarFeed
 from app.store.models.people import AccountLink, ApiToken, Session, User
 from app.store.models.sharing import ShareLink
 
@@ -25,7 +26,7 @@ def replace_password(user_id: int, password_hash: str, keep: Actor | None = None
 
 def end_all(user_id: int) -> None:
     ShareLink.delete().where(ShareLink.maker_id == user_id).execute()
-    for table in (Session, AccountLink):
+    for table in (Session, AccountLink, CalendarFeed):
         table.delete().where(table.user_id == user_id).execute()
     ApiToken.delete().where(ApiToken.user_id == user_id, ApiToken.agent_id.is_null()).execute()
     agents = Agent.select(Agent.id).where(

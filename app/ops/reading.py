@@ -15,6 +15,7 @@ from app.ops import (
     attachments,
     barcodes,
     changes,
+    deadline_finding,
     facts,
     files,
     handovers,
@@ -126,6 +127,7 @@ def keep(outcome: Outcome, priority: int) -> bool:
     note = barcodes.take_number(document, outcome.codes)
     is_asked = learning_queue.schedule(document, priority)
     _close(document.id, "ready", *outcome.notes, note, awaits_model=is_asked)
+    deadline_finding.after_reading(document.id)
     return True
 
 

@@ -28,6 +28,7 @@ API = [
     "tasks/?state=done",
     "share_links/",
     "stats/",
+    "deadlines/",
     "approvals/",
     "approvals/runs/",
     "documents/1/notes/",
@@ -41,6 +42,7 @@ PAGES = [
     "labels/tag",
     "activity",
     "links",
+    "deadlines",
     "approvals",
     "approvals/runs",
     "documents/1",
@@ -51,7 +53,7 @@ PAGES = [
 def grow(cast, add, share, run_jobs):
     def grow(numbers):
         for n in numbers:
-            doc_id = add(f"text {n}")
+            doc_id = add(f"text {n}\nValid until 1 May 2099")
             share(doc_id, cast.outsider, n % 7 + 1)
             documents.set_tag(cast.member, doc_id, TagName(name=f"tag {n}"), present=True)
             documents.edit(cast.member, 1, DocumentEdit(document_type_name=f"type {n}"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.reader.clues.patterns import Pattern
 
-_MONTH_NAMES = (
+_SPELLINGS = (
     "jan january januar janner janvier janv januari enero ene gennaio gen",
     "feb february februar febr fevrier fevr fev februari febrero febbraio",
     "mar march marz maerz mrz mars maart mrt marzo",
@@ -20,9 +20,11 @@ _MONTH_NAMES = (
     "nov november novembre noviembre",
     "dec december dezember dez decembre diciembre dic dicembre",
 )
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: n for n, names in enumerate(_SPELLINGS, 1) for name in names.split()}
 
-_MONTH = f"(?P<month>{'|'.join(_MONTHS)})(?![a-z])"
+MONTH_NAMES = "|".join(MONTHS)
+
+_MONTH = f"(?P<month>{MONTH_NAMES})(?![a-z])"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|er|ste|de|e|o|°)?"
 _YEAR = r"(?:19|20)[0-9]{2}"
 # Not the middle of a longer number. OCR may glue the time of day to the end.
@@ -75,7 +77,7 @@ def dates_in(folded: str, this_year: int) -> list[Written]:
 
 def _read(match: re.Match[str], this_year: int) -> Written | None:
     year, day = int(match["year"]), int(match["day"])
-    month = _MONTHS.get(match["month"]) or int(match["month"])
+    month = MONTHS.get(match["month"]) or int(match["month"])
     if short_year := year < 100:
         year += 2000 if 2000 + year <= this_year + _YEARS_AHEAD else 1900
     mark = match.groupdict().get("mark") or ""

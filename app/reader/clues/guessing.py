@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from app.reader.clues import deadlines
 from app.reader.clues.dating import FoundDate, date_of, due_date_of, rank_dates
+from app.reader.clues.deadline_words import DISCOUNT
 from app.reader.clues.issuer import issuer_of
 from app.reader.clues.kinds import Kind, kind_of
 from app.reader.clues.language import language_of
-from app.reader.clues.lines import lines_of
+from app.reader.clues.lines import fold, lines_of
 from app.reader.clues.region import DateOrder, date_order_of
 from app.reader.clues.titles import title_of
 from app.reader.clues.totals import total_of
@@ -41,6 +43,8 @@ def guess(text: str, context: Context) -> Guess:
     order = date_order_of(lines, language, currency) or context.date_order
     dates = rank_dates(lines, context.arrival, order)
     day, due = date_of(dates), due_date_of(dates)
+    if day and due and any(d.day == due and DISCOUNT.search(fold(d.line)) for d in dates):
+        due = next((f.day for f in deadlines.find(text, day, order) if f.kind == "due"), None)
     if total and not kind:
         kind = Kind.INVOICE if due else Kind.RECEIPT
     sender = issuer_of(lines, context.correspondents, context.household, kind)

@@ -1,0 +1,6 @@
+from app.ops import deadlines
+from app.ops.deadlines import NewDeadline
+
+
+def prepare(actors):
+    deadlines.add(actors.member, NewDeadline(doc_id=2, date="2099-01-01", quote="xyzzy"))

@@ -1,0 +1,174 @@
+import io
+import logging
+from datetime import timedelta
+
+import pytest
+from icalendar import Calendar
+
+from app.core import clock
+from app.ops import deadline_finding, documents, read_queue, trash, users, versions
+from app.ops.documents import DocumentEdit
+from app.ops.users import UserChanges
+from app.store.db import db
+
+TODAY = clock.utc_day(clock.now())
+
+
+def day(offset):
+    return (TODAY + timedelta(offset)).isoformat()
+
+
+def bill(offset=0, terms="Payable within 30 days."):
+    return f"Invoice\nInvoice date: {day(offset)}\n{terms}\nThe card is valid until {day(400)}."
+
+
+@pytest.fixture
+def http(api):
+    return api()
+
+
+@pytest.fixture
+def found(http):
+    def found(**query):
+        rows = http.get("/api/deadlines/", query_string=query).json["results"]
+        return [(row["kind"], row["date"], row["state"]) for row in rows]
+
+    return found
+
+
+def test_a_deadline_quotes_its_sentence(read, http, api, cast):
+    doc = read(bill())
+    assert http.get("/api/deadlines/?kind=due").json == {
+        "count": 1,
+        "next": None,
+        "previous": None,
+        "results": [
+            {"id": 1, "doc_id": doc.id, "kind": "due", "date": day(30)}
+            | {"quote": "Payable within 30 days.", "state": "suggested"}
+        ],
+    }
+    assert api(cast.outsider).get("/api/deadlines/").json["count"] == 0
+
+
+def test_old_bills_are_history_and_a_missed_one_is_overdue_for_a_month(read, found, travel):
+    old = read(f"Invoice date: {day(-31)}\nPayable within 30 days.")
+    read(f"Invoice date: {day(0)}\nPayable within 3 days.")
+    read("An undated manual. 2 year warranty. Please register by 1 May.")
+    assert found(doc_id=old.id) == [("due", day(-1), "suggested")]
+    travel(10 * clock.DAY)
+    assert found() == [("due", day(3), "suggested")]
+    travel(25 * clock.DAY)
+    assert found() == []
+
+
+def test_decisions_survive_corrections_and_versions(read, http, found, cast, run_jobs):
+    doc = read(bill())
+    http.patch("/api/deadlines/1", json={"state": "done"})
+    http.patch("/api/deadlines/2", json={"date": day(390)})
+    http.post("/api/deadlines/", json={"doc_id": doc.id, "date": day(500), "kind": "notice"})
+    others = [("expiry", day(390), "confirmed"), ("notice", day(500), "confirmed")]
+
+    documents.edit(cast.member, doc.id, DocumentEdit(content=bill(terms="Pay within 30 days.")))
+    assert found(doc_id=doc.id) == [("due", day(30), "done"), *others]
+    documents.edit(cast.member, doc.id, DocumentEdit(date=day(-2)))
+    decided = [("due", day(28), "done"), *others]
+    assert found(doc_id=doc.id) == decided
+
+    newer = versions.upload(cast.member, doc.id, io.BytesIO(bill().encode() + b" "), "v2").id
+    run_jobs()
+    assert (found(doc_id=newer), found(doc_id=doc.id), found()) == (decided, [], others)
+    trash.trash(cast.member, newer)
+    assert found() == []
+    trash.restore(cast.member, newer)
+    assert found(doc_id=newer) == decided
+
+
+def test_a_dismissed_deadline_stays_dismissed_when_read_again(read, http, found, cast, run_jobs):
+    doc = read(bill())
+    assert http.delete("/api/deadlines/1").status_code == 409
+    http.patch("/api/deadlines/1", json={"state": "dismissed"})
+    read_queue.read_again(cast.member, doc.id)
+    run_jobs()
+    assert found(doc_id=doc.id, kind="due") == [("due", day(30), "dismissed")]
+
+
+def test_the_due_date_and_its_deadline_are_one(read, http, found, cast):
+    doc = read(bill(terms=f"Due date: {day(20)}"))
+    documents.edit(cast.member, doc.id, DocumentEdit(due_date=day(25)))
+    assert found(doc_id=doc.id, kind="due") == [("due", day(25), "suggested")]
+    http.patch("/api/deadlines/1", json={"date": day(27)})
+    assert documents.get_document(cast.member, doc.id).due_date == day(27)
+    assert found(doc_id=doc.id, kind="due") == [("due", day(27), "confirmed")]
+
+
+def test_long_texts_are_caught_up_with_and_then_nothing_is_written(read, found):
+    read(bill() + "\nThese are the conditions." * 500)
+    assert found() == []
+    deadline_finding.catch_up()
+    assert len(found()) == 2
+    written = db.connection().total_changes
+    deadline_finding.catch_up()
+    assert db.connection().total_changes == written
+
+
+def events(app, url):
+    reply = app.test_client().get(url)
+    assert reply.mimetype == "text/calendar"
+    assert max(map(len, reply.data.split(b"\r\n"))) <= 75
+    return Calendar.from_ical(reply.data).walk("VEVENT")
+
+
+def test_a_calendar_library_reads_the_feed(read, http, app, cast, caplog):
+    caplog.set_level(logging.DEBUG, "app")
+    doc, title = read(bill()), "Müller, Söhne; C:\\temp " + "ü" * 80
+    documents.edit(cast.member, doc.id, DocumentEdit(title=title))
+    url = http.post("/api/deadlines/feed").json["url"]
+    due, _ = events(app, url)
+    assert (due["SUMMARY"], due.start.isoformat()) == (f"Due: {title}", day(30))
+    assert "Payable within 30 days." in due["DESCRIPTION"]
+    assert [alarm["TRIGGER"].dt for alarm in due.walk("VALARM")] == [
+        timedelta(days=-7, hours=9),
+        timedelta(days=-1, hours=9),
+    ]
+    http.patch("/api/deadlines/1", json={"date": day(31)})
+    http.patch("/api/deadlines/2", json={"state": "done"})
+    (moved,) = events(app, url)
+    assert (moved["UID"], moved["SEQUENCE"]) == (due["UID"], due["SEQUENCE"] + 1)
+    assert caplog.records
+    assert not any(url[-68:-4] in str(vars(record)) for record in caplog.records)
+
+
+@pytest.mark.parametrize("sensitivity", ["confidential", "restricted"])
+def test_the_feed_keeps_secrets(read, api, http, app, cast, sensitivity):
+    doc = read(bill(), "Clinic.txt")
+    documents.edit(cast.member, doc.id, DocumentEdit(sensitivity=sensitivity))
+    url = http.post("/api/deadlines/feed").json["url"]
+    text = b"".join(event.to_ical() for event in events(app, url))
+    assert (text.count(b"BEGIN:VEVENT"), b"Clinic" in text, b"Payable" in text) == (2, False, False)
+    assert events(app, api(cast.owner).post("/api/deadlines/feed").json["url"]) == []
+
+
+def test_a_feed_ends_when_replaced_revoked_or_its_person_is_disabled(http, app, cast):
+    visit = app.test_client().get
+    first, second = (http.post("/api/deadlines/feed").json["url"] for _ in range(2))
+    assert [visit(url).status_code for url in (first, second)] == [404, 200]
+    http.delete("/api/deadlines/feed")
+    assert visit(second).status_code == 404
+    third = http.post("/api/deadlines/feed").json["url"]
+    for disabled in (True, False):
+        users.update(cast.owner, cast.member.user_id, UserChanges(disabled=disabled))
+        assert visit(third).status_code == 404
+
+
+def test_the_pages_show_and_change_deadlines(read, signed_in, found):
+    doc, browser = read(bill()), signed_in()
+    assert "Coming up" in browser.get("/").text
+    for path in ("/deadlines", f"/documents/{doc.id}", "/deadlines/1"):
+        assert "“Payable within 30 days.”" in browser.get(path).text
+    done = browser.post("/deadlines/1", data={"state": "done", "next": "/deadlines"})
+    assert done.location == "/deadlines"
+    typed, new = {"kind": "notice", "quote": "Call first"}, f"/documents/{doc.id}/deadlines/new"
+    refused = browser.post(new, data=typed | {"date": "soon"})
+    assert (refused.status_code, "Call first" in refused.text) == (400, True)
+    browser.post(new, data=typed | {"date": day(5)})
+    assert found() == [("notice", day(5), "confirmed"), ("expiry", day(400), "suggested")]

@@ -1,0 +1,128 @@
+"""The agenda, deciding on deadlines, and the calendar feed."""
+
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.core import clock
+from app.core.errors import ConflictError, InvalidError
+from app.ops import calendar_feed, deadlines
+from app.ops.deadlines import DeadlineEdit, DeadlineQuery, Entry, NewDeadline
+from app.ops.paging import Listing
+from app.web import auth, inputs
+from ui import forms, visitor
+
+blueprint = Blueprint("deadlines", __name__)
+blueprint.record_once(
+    lambda state: state.app.add_template_global(deadlines.KIND_NAMES, "deadline_kinds")
+)
+
+_FORM = "deadlines/form.html"
+_SOON_DAYS = 60
+_SPANS = ((-1, "Overdue"), (7, "Within a week"), (30, "Within a month"), (365, "Within a year"))
+
+
+@blueprint.app_template_global()
+def coming_deadlines() -> Listing[Entry]:
+    soon = clock.utc_day(clock.now()) + timedelta(_SOON_DAYS)
+    query = DeadlineQuery(date__lte=soon.isoformat(), page_size=5)
+    return deadlines.list_deadlines(visitor.actor(), query)
+
+
+@blueprint.app_template_global()
+def deadlines_of(doc_id: int) -> list[Entry]:
+    query = DeadlineQuery(doc_id=doc_id, page_size=200)
+    return deadlines.list_deadlines(visitor.actor(), query).items
+
+
+@blueprint.get("/deadlines")
+def agenda() -> str:
+    query = inputs.query(DeadlineQuery)
+    query.ordering = "-date" if query.state else "date"
+    listing = deadlines.list_deadlines(visitor.actor(), query)
+    grouped = groupby(listing.items, lambda e: e.date[:4] if query.state else _span_of(e))
+    groups = [(name, list(entries)) for name, entries in grouped]
+    return render_template("deadlines/agenda.html", listing=listing, groups=groups)
+
+
+@blueprint.get("/documents/<id:doc_id>/deadlines/new")
+def new(doc_id: int) -> str:
+    return render_template(_FORM, **_about(doc_id))
+
+
+@blueprint.post("/documents/<id:doc_id>/deadlines/new")
+def add(doc_id: int) -> ResponseReturnValue:
+    about = _about(doc_id)
+    try:
+        typed = {name: request.form.get(name, "") for name in ("kind", "date", "quote")}
+        deadlines.add(visitor.actor(), inputs.parse(NewDeadline, {**typed, "doc_id": doc_id}))
+    except (InvalidError, ConflictError) as error:
+        return forms.retry(_FORM, error, **about)
+    return redirect(about["back"], 303)
+
+
+@blueprint.get("/deadlines/<id:deadline_id>")
+def edit(deadline_id: int) -> str:
+    entry = deadlines.get(visitor.actor(), deadline_id)
+    return render_template(_FORM, entry=entry, **_about(entry.doc_id))
+
+
+@blueprint.post("/deadlines/<id:deadline_id>")
+def decide(deadline_id: int) -> ResponseReturnValue:
+    entry = deadlines.get(visitor.actor(), deadline_id)
+    about = _about(entry.doc_id)
+    try:
+        deadlines.edit(visitor.actor(), deadline_id, inputs.form(DeadlineEdit))
+    except InvalidError as error:
+        return forms.retry(_FORM, error, entry=entry, **about)
+    return forms.redirect_within_site(request.values.get("next"), about["back"])
+
+
+@blueprint.post("/deadlines/<id:deadline_id>/delete")
+def delete(deadline_id: int) -> ResponseReturnValue:
+    about = _about(deadlines.get(visitor.actor(), deadline_id).doc_id)
+    with forms.flashing_refusals():
+        deadlines.delete(visitor.actor(), deadline_id)
+    return redirect(about["back"], 303)
+
+
+@blueprint.get("/deadlines/calendar")
+def calendar() -> str:
+    token = calendar_feed.current_token(visitor.actor())
+    return render_template("deadlines/calendar.html", token=token)
+
+
+@blueprint.post("/deadlines/calendar")
+def issue_feed() -> ResponseReturnValue:
+    calendar_feed.issue(visitor.actor())
+    return redirect(url_for(".calendar"), 303)
+
+
+@blueprint.post("/deadlines/calendar/revoke")
+def revoke_feed() -> ResponseReturnValue:
+    calendar_feed.revoke(visitor.actor())
+    flash("The address no longer works.")
+    return redirect(url_for(".calendar"), 303)
+
+
+@blueprint.get("/calendar/<token>.ics")
+@auth.public
+def feed(token: str) -> Response:
+    text = calendar_feed.calendar(
+        token, lambda doc_id: url_for("pages.documents.show", doc_id=doc_id, _external=True)
+    )
+    headers = {"Cache-Control": "no-store", "X-Robots-Tag": "noindex, nofollow"}
+    return Response(text, mimetype="text/calendar", headers=headers)
+
+
+def _about(doc_id: int) -> dict[str, Any]:
+    title = deadlines.title_to_add_to(visitor.actor(), doc_id)
+    back = url_for("pages.documents.show", doc_id=doc_id, _anchor="deadlines")
+    return {"title": title, "back": back}
+
+
+def _span_of(entry: Entry) -> str:
+    return next((name for days, name in _SPANS if entry.days_left <= days), "Later")
