@@ -78,6 +78,8 @@ def test_decisions_survive_corrections_and_versions(read, http, found, cast, run
     run_jobs()
     assert (found(doc_id=newer), found(doc_id=doc.id), found()) == (decided, [], others)
     trash.trash(cast.member, newer)
+    assert found(doc_id=doc.id) == decided
+    trash.trash(cast.member, doc.id)
     assert found() == []
     trash.restore(cast.member, newer)
     assert found(doc_id=newer) == decided

@@ -16,13 +16,15 @@ from app.web import auth, inputs
 from ui import forms, visitor
 
 blueprint = Blueprint("deadlines", __name__)
-blueprint.record_once(
-    lambda state: state.app.add_template_global(deadlines.KIND_NAMES, "deadline_kinds")
-)
 
 _FORM = "deadlines/form.html"
 _SOON_DAYS = 60
 _SPANS = ((-1, "Overdue"), (7, "Within a week"), (30, "Within a month"), (365, "Within a year"))
+
+
+@blueprint.app_template_global()
+def deadline_kinds() -> dict[str, str]:
+    return deadlines.KIND_NAMES
 
 
 @blueprint.app_template_global()

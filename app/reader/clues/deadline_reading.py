@@ -83,11 +83,12 @@ class Sentence:
             if not (said.WITHIN.search(before) and ahead[0].endswith("zum")) or self._has(_NOTICES):
                 yield from self._counted_back(period, period.end + ahead.end())
             return
-        if said.NOTICE_PERIOD.search(self._text) or after.startswith((" notice", " written")):
+        cue = self._cue_beside(period) or self._cue_for(period)
+        is_notice = cue and cue.topic in _NOTICES and said.NOTICE_PERIOD.search(self._text)
+        if is_notice or after.startswith((" notice", " written")):
             if self._has(_NOTICES) and not before.endswith(("um ", "further ", "another ")):
                 yield from self._counted_back(period, period.end)
             return
-        cue = self._cue_beside(period) or self._cue_for(period)
         start = self._start_of(period)
         if cue and start and self._fits(period, cue, start) and (kind := self._kind(cue, period)):
             yield Meant(kind, period.after(start), counted=True)
@@ -212,9 +213,10 @@ class Sentence:
         after = [c for c in self._cues if 0 <= c.start - time.end <= _REACH]
         own = [cue for cue in before + after if start <= cue.start < end]
         if own and own[0].topic in (Topic.HAND_IN, Topic.PAY) and own[0].start < time.start:
-            # A promise at the end of a German clause: "Die Zahlung wird bis ... erstattet".
+            # A German clause ends in its verb: "Die Zahlung wird bis ... erstattet".
             last = self._text[own[-1].start : own[-1].end]
-            if own[-1].topic is Topic.NOTHING and last.endswith(("et", "ben", "zahlt")):
+            is_promise = own[-1].topic is Topic.NOTHING and last.endswith(("et", "ben", "zahlt"))
+            if is_promise or own[-1].topic is Topic.DUE:
                 return own[-1]
         return next(iter(own + before + after), None)
 

@@ -47,6 +47,7 @@ _TOPICS = {
         "due to(?! be (?:paid|renewed|collected)| expire| renew| end| us)|due diligence"
         "|(?:we|i)(?:'ll| will| shall| would| aim to| expect to| hope to| promise to| undertake to"
         "| usually| normally| guarantee| intend to| plan to| try to)"
+        "(?! (?:this|the|your|all) (?:appliance|product|item|work|device|part))"
         "(?! (?:automatically )?(?:collect|debit|take|charge|renew|need|require|appreciate|ask))"
         "(?: (?!by |within |before )[a-z]{2,14}){0,3}"
         "|we (?:pay|reply|respond|send|answer|transfer|confirm|may|can)(?: cancel| terminate)?"
@@ -69,7 +70,9 @@ _TOPICS = {
         f"|(?:abrechnungs|leistungs|liefer|verbrauchs)(?:zeitraum|periode|jahr)|geschlossen"
         "|gesperrt|(?:geburts|entbindungs)termin|aufbewahr[a-z]{0,10}"
         "|(?:avoid|prevent|risk|result in|lead to) (?:the )?(?:cancellation|termination)"
-        "|will be (?:cancell?ed|terminated)"
+        "|will be (?:cancell?ed|terminated|sent|returned|provided|transferred|confirmed|issued)"
+        "|(?<!you )will (?:respond|reply|send|contact|confirm|provide|return|transfer|pay|appear)"
+        "|takes?(?= up to| about| around| #)|dauert|dauern"
     ),
     Topic.LAST_NOTICE: (
         "(?:cancell?ation|notice|withdrawal|opt.out) deadline|(?:cancell?ation|withdrawal|return"
@@ -110,7 +113,8 @@ _TOPICS = {
     Topic.CANCEL: (
         "cancel(?:s|l?ed|l?ing|l?ations?)?|terminat(?:e|ed|ion)|withdraw(?:al|n)?|opt.out|revoke"
         "|(?<!this )(?<!the )(?<!final )(?<!penalty )notice(?! of| date)|change your mind|rescind"
-        "|returns|exchang(?:e[sd]?|eable)|return policy|(?:can|may) (?:be )?return(?:ed)?"
+        "|returns(?! of)|goods return|exchang(?:e[sd]?|eable)|return policy|(?:can"
+        "|may) (?:be )?return(?:ed)?"
         "|return(?:ed)? (?:it|(?:the |your |any |unwanted |unused ){0,2}(?:items?|goods"
         "|products?|purchase))"
         f"|(?:ge|sonder|vertrags)?kue?ndig{_W}|kundbar|widerruf{_W}|zuruck(?:zu)?treten"
@@ -119,7 +123,8 @@ _TOPICS = {
     ),
     Topic.ENDS: (
         "expir(?:es?|y|ation|ing)|exp|lapses?|runs? out|ends?|ending|end date|terminates|ceases?"
-        "|use by|best before|matur(?:es|ity)|endet|enden|erlischt|erloschen|verfall(?:t|en|sdatum)"
+        "|use by|be used|best before|matur(?:es|ity)|endet|enden|erlischt|erloschen"
+        "|verfall(?:t|en|sdatum)"
         f"|{_W}ablauf(?:datum|termin)?|(?:lauft|laufen)(?=.{{0,60}} (?:ab|aus)(?![a-z]))"
         "|(?:vertrags|laufzeit|miet|versicherungs|abo|gultigkeits)ende|ende de[rs]|enddatum"
     ),
@@ -147,6 +152,10 @@ _TOPICS = {
     ),
 }
 _CUE = whole("|".join(f"(?P<{topic.name}>{choices})" for topic, choices in _TOPICS.items()))
+_DEMAND = whole(
+    "must|needs?|required?|please (?:ensure|make sure|bring|collect|book|call)|have to"
+    "|muss|mussen|benotigen|brauchen|bitten|erbitten|fordern"
+)
 
 # What stands just before a day.
 BY = _ending(
@@ -227,4 +236,5 @@ NOT_A_WARRANTY = whole(
 
 
 def cues_in(masked: str) -> list[Cue]:
-    return [Cue(*match.span(), Topic[str(match.lastgroup)]) for match in _CUE.finditer(masked)]
+    cues = [Cue(*match.span(), Topic[str(match.lastgroup)]) for match in _CUE.finditer(masked)]
+    return cues or [Cue(*match.span(), Topic.HAND_IN) for match in _DEMAND.finditer(masked)]

@@ -8,7 +8,9 @@ from app.reader.clues.lines import Line, count_words, fold
 from app.reader.clues.patterns import Pattern, words
 
 _PIECE = Pattern(r"\S.{0,499}(?!\S)|\S{500}")  # so that no pattern ever meets a long sentence
-_STOP = Pattern(r"([^\s.]{0,12})[.!?][\"”)]? (?=[\"“„(]?[A-ZÄÖÜ])| [|•·] ")
+_STOP = Pattern(
+    r"([^\s.]{0,12})[.!?][\"”)]? (?=[\"“„(]?[A-ZÄÖÜ])| [|•·] |(?<=[a-z]{5})\. (?=[0-9])"
+)
 _ABBREVIATED = Pattern(
     r"[a-z]|no|nr|mrs?|ms|dr|st|ca|exp|inv|ref|abs|inkl|incl|zzgl|gem|bzw|ggf|spat|max|mind?|eur"
 )
@@ -18,6 +20,7 @@ _OPEN_END = Pattern(
     r"|from|your|and|or|must|will|am|bis|zum|vom|von|der|die|das|den|dem|des|ist|und|oder|vor"
     r"|innerhalb|binnen|spatestens|betragt|sie|wir|ihre?[nmr]?|eine?[nmrs]?))$"
 )
+_FULL_STOP = Pattern(r"(?:[a-z]{5}|[0-9]\.[0-9]{1,2}|[0-9]{4})[.!?]$")
 _LABELLED = Pattern(r"[^:0-9]{2,40}:(?: |$)")
 _VALUE = Pattern(rf"[0-9]|(?:{MONTH_NAMES})\.? ?[0-9]|net [0-9]|(?:tage|monate?|woche|jahre?)n?\b")
 _DATE_LABEL = words(
@@ -55,6 +58,8 @@ def _paragraphs(lines: Iterator[Line]) -> Iterator[str]:
 
 def _runs_on(above: Line, line: Line) -> bool:
     if _LABELLED.match(line.folded) and not line.text[0].islower():
+        return False
+    if _FULL_STOP.search(above.folded[-12:]) and not line.text[0].islower():
         return False
     if line.text[0].islower() or _OPEN_END.search(above.folded[-12:]):
         return True
