@@ -113,7 +113,7 @@ def prepared(document: Document, found: Reading, workdir: Path) -> Iterator[Outc
     stated = facts.gather(document, found)
     is_stack = barcodes.is_stack(document, codes)
     with ExitStack() as staging:
-        derived = _stage_derived(workdir, staging)
+        derived = stage_derived(workdir, staging)
         yield Outcome(document.id, found, notes, codes, stated, is_stack, derived)
 
 
@@ -146,7 +146,7 @@ def _read_unlocking(document: Document, work: Work, workdir: Path) -> Reading | 
     return read_file(readers.background, order, work.report_progress, survey)
 
 
-def _stage_derived(workdir: Path, staging: ExitStack) -> dict[str, blobs.Staged]:
+def stage_derived(workdir: Path, staging: ExitStack) -> dict[str, blobs.Staged]:
     staged = {}
     for field, name in _DERIVED_FILES.items():
         if (workdir / name).exists():
@@ -169,12 +169,12 @@ def _keep(doc_id: int, found: Reading, derived: dict[str, blobs.Staged]) -> Docu
         document.archive_size = derived["archive_blob"].size
     document.page_count = len(found.pages) or None
     document.save()
-    _replace_pages(doc_id, found)
+    replace_pages(doc_id, found)
     changes.apply(document, {"content": found.text}, Source.READER)
     return document
 
 
-def _replace_pages(doc_id: int, found: Reading) -> None:
+def replace_pages(doc_id: int, found: Reading) -> None:
     DocumentPage.delete().where(DocumentPage.document_id == doc_id).execute()
     rows = (
         {"document_id": doc_id, "number": n, "width": p.width, "height": p.height, "ocr": p.ocr}
