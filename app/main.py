@@ -140,6 +140,14 @@ def _parser() -> argparse.ArgumentParser:
     add.add_argument("--no-wait", action="store_true", help="store them; leave reading for later")
     add.set_defaults(run=_add)
 
+    switch = commands.add_parser(
+        "import-paperless", parents=[common], help="take in an export of Paperless-ngx"
+    )
+    switch.add_argument("export", type=Path, metavar="EXPORT", help="its folder or ZIP")
+    switch.add_argument("--dry-run", action="store_true", help="verify and report; change nothing")
+    switch.add_argument("--timezone", default="", metavar="ZONE", help="the old server's")
+    switch.set_defaults(run=_command("import_paperless", "run"))
+
     user = commands.add_parser("user", parents=[common], help="add people, and let them back in")
     _describe_user_actions(user)
     user.set_defaults(run=_user)

@@ -6,6 +6,7 @@ from app.ops import (
     classify_turns,
     folder_rendering,
     folder_view,
+    import_finishing,
     learning,
     learning_queue,
     purging,
@@ -14,6 +15,7 @@ from app.ops import (
     reading,
     rule_sweeps,
     search,
+    switch_runs,
     webhook_delivery,
     webhooks,
 )
@@ -32,4 +34,6 @@ HANDLERS: Handlers = {
     alerts.KIND: Handler(alerts.deliver),
     webhooks.KIND: Handler(webhook_delivery.deliver),
     search.CATCH_UP: Handler(search.catch_up),
+    switch_runs.KIND: Handler(switch_runs.run, give_up=switch_runs.give_up),
+    import_finishing.KIND: Handler(import_finishing.finish),
 }

@@ -83,6 +83,7 @@ class File(Shape):
     path: str = Field(min_length=1, max_length=4096)
     size: int = Field(ge=1)
     sha256: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
+    md5: str | None = Field(default=None, pattern="^[0-9a-f]{32}$", exclude=True)
 
 
 class Carried(Shape):
@@ -139,5 +140,6 @@ class Document(Shape):
     mime_type: str = ""
     page_count: Id | None = None
     was_read: bool = True
+    reviewed: bool = False
     set_by: dict[str, Source] = {}  # by field, named as in store/fields.py
     text: str = Field(default="", max_length=2 * MAX_CHARACTERS)

@@ -3,7 +3,7 @@
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,7 @@ def export_at(file: Path) -> Path | None:
         return None
     try:
         with zipfile.ZipFile(file) as archive:
-            return None if _top_of(archive) is None else file
+            return None if top_of(map(name_of, archive.infolist()), MANIFEST) is None else file
     except zipfile.BadZipFile:
         # A download that was cut off still starts with the manifest's name.
         with file.open("rb") as stream:
@@ -50,7 +50,7 @@ def take_in(
 ) -> Report:
     """`owner` stands in for the person whose export it is."""
     with ExitStack() as stack:
-        opener = partial(_in_folder, place.resolve()) if place.is_dir() else _zipped(place, stack)
+        opener = partial(in_folder, place.resolve()) if place.is_dir() else zipped(place, stack)
         try:
             manifest = _load(Manifest, MANIFEST, opener)
         except InvalidError as error:
@@ -91,7 +91,7 @@ def _load(shape: type[S], path: str, opener: Opener) -> S:
 
 
 @contextmanager
-def _in_folder(root: Path, name: str) -> Iterator[IO[bytes]]:
+def in_folder(root: Path, name: str) -> Iterator[IO[bytes]]:
     try:
         # A Mac may have respelt the name.
         paths = [(root / each).resolve() for each in (name, unicodedata.normalize("NFD", name))]
@@ -106,13 +106,13 @@ def _in_folder(root: Path, name: str) -> Iterator[IO[bytes]]:
         raise InvalidError(f"It cannot be read ({reason}).") from None
 
 
-def _zipped(path: Path, stack: ExitStack) -> Opener:
+def zipped(path: Path, stack: ExitStack, manifest: str = MANIFEST) -> Opener:
     try:
         archive = stack.enter_context(zipfile.ZipFile(path))
     except zipfile.BadZipFile:
         raise InvalidError("This export is cut off or damaged. Download it again.") from None
-    top = _top_of(archive) or ""
-    members = {_spelt(info): info for info in archive.infolist()}
+    members = {name_of(info): info for info in archive.infolist()}
+    top = top_of(members, manifest) or ""
 
     @contextmanager
     def open_member(name: str) -> Iterator[IO[bytes]]:
@@ -127,7 +127,7 @@ def _zipped(path: Path, stack: ExitStack) -> Opener:
     return open_member
 
 
-def _spelt(info: zipfile.ZipInfo) -> str:
+def name_of(info: zipfile.ZipInfo) -> str:
     """A Mac writes names in UTF-8 without saying so."""
     name = info.filename
     if not info.flag_bits & 0x800:
@@ -136,8 +136,7 @@ def _spelt(info: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _top_of(archive: zipfile.ZipFile) -> str | None:
+def top_of(names: Iterable[str], manifest: str) -> str | None:
     """Someone who zips an export's folder puts that folder around it."""
-    names = map(_spelt, archive.infolist())
-    tops = (n.removesuffix(MANIFEST) for n in names if n.split("/", 1)[-1] == MANIFEST)
+    tops = (n.removesuffix(manifest) for n in names if n.split("/", 1)[-1] == manifest)
     return min(tops, key=len, default=None)

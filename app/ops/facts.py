@@ -79,6 +79,14 @@ def fill_in(document: Document, findings: Findings) -> None:
     changes.apply(document, senders, Source.READER if stated.sender else Source.GUESS)
 
 
+def amounts_in(document: Document, found: Reading) -> dict[str, Any]:
+    """Only its total, currency and due date, for a document that was filed elsewhere."""
+    stated, guessed = found.facts, guess(found.text, _context(document))
+    priced = stated if stated.total else guessed
+    due_date = stated.due_date or guessed.due_date
+    return _valid({"total": priced.total, "currency": priced.currency, "due_date": due_date})
+
+
 def _context(document: Document) -> Context:
     return Context(clock.utc_day(document.created_at), settings.current().date_order)
 

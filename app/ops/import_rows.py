@@ -17,7 +17,7 @@ Files = dict[str, ingest.Received]  # by the column that is to name each
 _AS_DESCRIBED = (
     *descriptions.PLAIN_FIELDS,
     *("created_at", "updated_at", "trashed_at", "page_count", "depth"),
-    *("made_by", "lacks_pages", "merged_count"),
+    *("made_by", "lacks_pages", "merged_count", "reviewed"),
 )
 _SINGLE_FIELDS = {role: field for field, role in fields.SINGLE_LABELS.items()}
 
@@ -60,6 +60,7 @@ class Rows:
             filename=original.name,
             mime_type=original.mime_type,
             original_size=original.staged.size,
+            original_md5=original.staged.md5,
             archive_size=files["archive_blob"].staged.size if "archive_blob" in files else None,
             source_path=ingest.readable_path(described.source_path),
             jd_category_id=self._filing.category_id(described.category_id),

@@ -2,7 +2,7 @@
 descriptions, and a way to open the files that they name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
@@ -23,6 +23,8 @@ from app.store.models.documents import Document
 # A transaction holds about this much, so that the server is never kept waiting for long.
 _MOST_DOCUMENTS, _MOST_CHARACTERS, _MOST_BYTES = 50, 1_000_000, 200 * MEGABYTE
 
+ALTERED = "It is damaged or altered: it does not match its checksum."
+
 Opener = Callable[[str], AbstractContextManager[IO[bytes]]]  # It raises InvalidError.
 
 
@@ -30,6 +32,7 @@ class Arrival(NamedTuple):
     described: descriptions.Document
     # Its archive_blob and thumb_blob. With these given, even as none, it is not read here.
     derived: Mapping[str, File] | None = None
+    siblings: Sequence[int] = ()  # all its versions, also those that do not come with it
 
 
 @dataclass
@@ -45,15 +48,20 @@ class Report:
 
 class Import:
     def __init__(
-        self, actor: Actor, household: Household, owner_id: int | None, opener: Opener
+        self,
+        actor: Actor,
+        household: Household,
+        owner_id: int | None,
+        opener: Opener,
+        report: Report | None = None,
     ) -> None:
-        self.report, self._open = Report(), opener
+        self.report, self._open = report or Report(), opener
         self._links = Links()
         self._matched: set[int] = set()  # A description may hold the same file twice.
         with write():
-            self._people = People(household, owner_id, self.report.remark)
-            filing = Filing(household, self._people, self.report.remark)
-        self._rows = import_rows.Rows(actor, self._people, filing, self.report.remark)
+            self.people = People(household, owner_id, self.report.remark)
+            self.filing = Filing(household, self.people, self.report.remark)
+        self._rows = import_rows.Rows(actor, self.people, self.filing, self.report.remark)
 
     def take(self, documents: Iterable[list[Arrival]]) -> None:
         """Each is one document's versions, oldest first, which go in together or not at all."""
@@ -91,19 +99,20 @@ class Import:
                 self.report.refusals.append((file.path, error.message))
                 if column == "original_blob":
                     return None
-        if described.owner_id not in self._people.ids:
+        if described.owner_id not in self.people.ids:
             self.report.refusals.append((described.original.path, "Its owner is not known."))
             return None
         return files
 
     def _receive(self, file: File, name: str, staging: ExitStack) -> ingest.Received:
-        altered = InvalidError("It is damaged or altered: it does not match its checksum.")
+        altered = InvalidError(ALTERED)
         try:
             with self._open(file.path) as stream:
                 received = staging.enter_context(ingest.receive(stream, name, file.size))
         except TooLargeError:
             raise altered from None
-        if file.sha256 not in (None, received.staged.sha256):
+        staged = received.staged
+        if file.sha256 not in (None, staged.sha256) or file.md5 not in (None, staged.md5):
             raise altered
         return received
 
@@ -112,7 +121,7 @@ class Import:
         laid = []
         for arrival, files in versions:
             described, original = arrival.described, files["original_blob"]
-            owner_id = self._people.ids[described.owner_id]
+            owner_id = self.people.ids[described.owner_id]
             if twin := self._twin(owner_id, original, described.created_at):
                 original.staged.keep()
                 outcome, document = "duplicate", twin

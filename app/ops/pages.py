@@ -1,6 +1,7 @@
 """Single pages for the viewer: their pictures, and where their words stand."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,13 @@ from pydantic import Field
 
 from app import access
 from app.core.actor import Actor, Scope
-from app.core.errors import NotFoundError
+from app.core.errors import ConflictError, NotFoundError
 from app.core.shapes import Shape
-from app.ops import files, readers
+from app.ops import files, import_finishing, readers
 from app.ops.files import StoredFile
 from app.reader import stored_ocr
 from app.reader.turning import Turn, shown_lines, shown_size
+from app.store import blobs
 from app.store.models.documents import Document, DocumentPage
 
 
@@ -35,10 +37,11 @@ class PageWords(Shape):
 
 @access.requires_or_claim(Scope.DOCUMENTS_READ)
 def sizes(actor: Actor, doc_id: int) -> list[PageSize]:
+    import_finishing.hurry(access.load_document(actor, doc_id))
     page = DocumentPage
     rows: Any = (
         page.select(page.number, page.width, page.height, page.rotation)
-        .where(page.document_id == access.load_document(actor, doc_id).id)
+        .where(page.document_id == doc_id)
         .order_by(page.number)
         .tuples()
     )
@@ -65,6 +68,10 @@ def words(actor: Actor, doc_id: int, number: int) -> PageWords:
         lines = shown_lines(ocr, page.width, page.height, Turn(page.rotation, page.skew))
     else:
         lines = _ask_reader("words", document, page)
+        if not lines and document.archive_blob:  # An imported scan has its words only there.
+            copy = blobs.path_of(document.archive_blob)
+            with suppress(ConflictError):
+                lines = readers.ask("words", path=copy, mime="application/pdf", index=number - 1)
     return PageWords(words=[word for line in lines for word in line])
 
 

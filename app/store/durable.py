@@ -22,6 +22,11 @@ class MismatchError(Exception):
     """The source is missing, unreadable, or not what its hash says."""
 
 
+def check_stopping() -> None:
+    if stopping.is_set():
+        raise UnavailableError("Sandook is stopping.")
+
+
 def hash_of(path: Path) -> str | None:
     """None if it cannot be read."""
     digest = hashlib.sha256()
@@ -74,8 +79,7 @@ def _chunks(path: Path) -> Iterator[bytes]:
             # What the system remembers of the file proves nothing about the disk.
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             while chunk := file.read(MEGABYTE):
-                if stopping.is_set():
-                    raise UnavailableError("Sandook is stopping.")
+                check_stopping()
                 yield chunk
     except OSError as error:
         raise MismatchError(path) from error

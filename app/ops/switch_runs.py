@@ -1,0 +1,142 @@
+"""An import from Paperless-ngx as a job, how it went, and the records that it kept."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from app import access
+from app.core.actor import Actor, Scope
+from app.core.errors import ConflictError, InvalidError
+from app.core.shapes import Body, Shape, invalid_field
+from app.ops import accounts, jobs, switch_source
+from app.ops.jobs import Work
+from app.ops.paging import Listing, LongPageQuery
+from app.store import queue
+from app.store.db import write
+from app.store.models.imports import KeptRecord
+from app.store.models.people import User
+from app.store.models.system import Job, Setting
+
+KIND = "import-paperless"
+
+_SETTING = "paperless_import"
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return name and ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Europe/Berlin") from None
+
+
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4096)]
+
+
+class Request(Body):
+    path: Trimmed = Field(description="The export's folder or ZIP, on the server.")
+    dry_run: bool = True
+    timezone: Annotated[Trimmed, AfterValidator(_known_zone)] = Field(
+        default="", description="The old server's, for exports whose dates are timestamps."
+    )
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+
+class Fault(Shape):
+    path: str
+    reason: str
+
+
+class Summary(Shape):
+    added: int = Field(description="Documents, each version counted.")
+    already_here: int
+    deleted_here: int = Field(description="Imported before and deleted since. They stay deleted.")
+    found: dict[str, int] = Field(description="What else the export holds.")
+    faults: list[Fault]
+    remarks: list[str]
+    left_behind: list[str]
+
+
+class Standing(Shape):
+    state: Literal["idle", "running", "done", "failed"] = "idle"
+    request: Request | None = None
+    progress: tuple[int, int] | None = None
+    problem: str = ""
+    report: Summary | None = None
+
+
+class Kept(Shape):
+    model: str
+    pk: int | str
+    fields: dict[str, Any]
+
+
+@access.requires(Scope.ADMIN)
+def standing(actor: Actor) -> Standing:
+    if job := _open_job():
+        request = job.payload["request"]
+        return Standing(state="running", request=request, progress=jobs.progress.get(job.id))
+    return Standing(**Setting.saved(_SETTING))
+
+
+@access.requires(Scope.ADMIN)
+def start(actor: Actor, form: Request) -> Standing:
+    if not Path(form.path).is_absolute():
+        raise invalid_field("path", "must be a full path, which begins with /")
+    switch_source.check(Path(form.path))
+    with write():
+        if _open_job():
+            raise ConflictError("Another import is running.", "import_running")
+        queue.enqueue(KIND, payload={"request": form.model_dump(), "by": actor.user_id})
+        return standing(actor)
+
+
+@access.public
+def run(work: Work) -> None:
+    from app.ops import switching  # Few servers ever need it.
+
+    form, user = Request(**work.payload["request"]), User.get_or_none(id=work.payload["by"])
+    actor = accounts.actor_for(user) if user else accounts.console_actor()
+    try:
+        remember(form, report=switching.take_in(actor, form, work.report_progress))
+    except (InvalidError, ConflictError) as error:
+        give_up(work, error.message)
+
+
+@access.public
+def give_up(work: Work, error: str) -> None:
+    remember(Request(**work.payload["request"]), problem=error)
+
+
+def remember(form: Request, report: Summary | None = None, problem: str = "") -> None:
+    ended = Standing(
+        state="done" if report else "failed", request=form, report=report, problem=problem
+    )
+    with write():
+        Setting.replace(name=_SETTING, value=ended.model_dump()).execute()
+
+
+@access.requires(Scope.ADMIN)
+def list_kept(actor: Actor, query: LongPageQuery) -> Listing[Kept]:
+    rows = KeptRecord.select().order_by(KeptRecord.id).paginate(query.page, query.page_size)
+    return Listing([Kept(**row.record) for row in rows], KeptRecord.select().count(), query)
+
+
+@access.requires(Scope.ADMIN)
+def kept_as_lines(actor: Actor) -> Iterator[str]:
+    last = 0
+    in_order = KeptRecord.select().order_by(KeptRecord.id).limit(200)
+    while rows := list(in_order.where(KeptRecord.id > last)):
+        yield "".join(f"{Kept(**row.record).model_dump_json()}\n" for row in rows)
+        last = rows[-1].id
+
+
+def _open_job() -> Job | None:
+    return Job.get_or_none(state="running", kind=KIND) or Job.get_or_none(
+        state="pending", kind=KIND
+    )
