@@ -72,7 +72,9 @@ class Laying(Import):
         last = None
         for arrival, files in versions:
             described = arrival.described
-            last = last or self._latest_of(arrival)
+            if last := last or self._latest_of(arrival):  # It may have changed hands here.
+                self.people.ids[last.owner_id] = last.owner_id
+                described = described.model_copy(update={"owner_id": last.owner_id})
             last = self._rows.add(described, files, last, {}, to_be_read=False)
             self._rows.add_notes(described, last, {})
             ImportedRecord.create(key=self.keys[described.id], new_id=last.id)

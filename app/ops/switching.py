@@ -151,13 +151,7 @@ class _Switch:
 
     def _keep(self, record: dict[str, Any]) -> None:
         """One about a document goes when that is deleted for good."""
-        fields, document = record["fields"], None
-        pk = record["pk"] if record["model"] == records.DOCUMENT else fields.get("document")
-        if record["model"] == "auditlog.logentry":
-            kind = self._manifest.one(
-                records.ContentType, records.CONTENT_TYPE, fields.get("content_type")
-            )
-            pk = fields.get("object_id") if kind and kind.model_name == "document" else None
+        pk, document = self._document_of(record), None
         if isinstance(pk, int) and pk in self._documents.keys:
             document = self._laying.here(pk)
             if document is None and ImportedRecord.id_of(self._documents.keys[pk]):
@@ -165,6 +159,17 @@ class _Switch:
         digest = hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
         if not KeptRecord.get_or_none(digest=digest):
             KeptRecord.create(digest=digest, document_id=document and document.id, record=record)
+
+    def _document_of(self, record: dict[str, Any]) -> Any:
+        model, pk, fields = record["model"], record["pk"], record["fields"]
+        if model != "auditlog.logentry":
+            return pk if model == records.DOCUMENT else fields.get("document")
+        one, pk = self._manifest.one, fields.get("object_id")
+        kind = one(records.ContentType, records.CONTENT_TYPE, fields.get("content_type"))
+        model = kind and f"{kind.app_label}.{kind.model_name}"
+        if model in (records.NOTE, records.VALUE):
+            return getattr(one(records.SHAPES[model], model, pk), "document", None)
+        return pk if model == records.DOCUMENT else None
 
 
 def _summary(manifest: Manifest) -> Summary:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.paperless_exports import ADDED, Export
 
-WORDS_IN_A_TEXT, FILE_BYTES = 500, 150_000
+WORDS_IN_A_TEXT, FILE_BYTES = 1500, 150_000
 
 
 def build(root, count):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from app.core.errors import InvalidError, UnavailableError
 from app.core.paperless_terms import INBOX_TAG_ID
-from app.ops import learning_examples, pages, readers, switch_runs
+from app.ops import learning_examples, page_tools, pages, readers, switch_runs
 from app.ops.switch_documents import day_of
 from app.ops.switch_source import items_of
 from app.store import blobs, durable
@@ -82,6 +82,19 @@ def test_versions_and_the_trash(export, take_in, ask):
     assert (lease["title"], lease["content"]) == ("Lease", "The text of Second")
     assert (lease["archive_serial_number"], len(lease["notes"])) == (3, 1)
     assert ask("trash")["Old"]["notes"][0]["note"] == "Someone: Gone"
+
+
+def test_a_later_export_adds_its_new_version(export, take_in, ask, api, cast):
+    root = export.document("Lease", archive_serial_number=3)
+    export.add("note", document=root, user=1, note="Signed", created=ADDED)
+    take_in(export.write())
+    address, heir = f"/paperless/api/documents/{ask()['Lease']['id']}/", cast.member.user_id
+    assert api(cast.owner).patch(address, json={"owner": heir}).status_code == 200
+    export.document("Second", root_document=root)
+    take_in(export.write())
+    (lease,) = ask().values()
+    assert (lease["content"], lease["owner"]) == ("The text of Second", heir)
+    assert (lease["archive_serial_number"], len(lease["notes"])) == (3, 1)
 
 
 def test_no_value_is_lost(export, take_in, ask):
@@ -209,6 +222,8 @@ def test_a_scan_becomes_usable_without_ocr(export, take_in, run_jobs, cast, ask,
     )
     assert (shown["content"], shown["created"], shown["tags"]) == (text, "2023-12-31", [])
     assert shown["modified"][:19] == MODIFIED[:19]
+    turned = page_tools.rotate(cast.owner, row.id, page_tools.Rotation(degrees=90))
+    assert Document.get_by_id(turned.id).previous_version_id == row.id
 
 
 def test_the_page_runs_it_and_keeps_the_rest_without_secrets(export, signed_in, run_jobs, cast):
