@@ -65,7 +65,7 @@ class Summary(Shape):
 class Standing(Shape):
     state: Literal["idle", "running", "done", "failed"] = "idle"
     request: Request | None = None
-    progress: tuple[int, int] | None = None
+    progress: list[int] | None = Field(default=None, description="Documents done, and in all.")
     problem: str = ""
     report: Summary | None = None
 
