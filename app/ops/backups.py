@@ -53,7 +53,7 @@ class Status(Shape):
     has_recovery_code: bool
     disk_is_full: bool = Field(description="The archive's own, so that nothing can be added.")
     running: bool
-    progress: tuple[int, int] | None = Field(description="Files done and in all.")
+    progress: list[int] | None = Field(description="Files done and in all.")
 
 
 class Chosen(Status):
@@ -82,7 +82,7 @@ def status(actor: Actor) -> Status:
         has_recovery_code=state.has_code,
         disk_is_full=not room.is_there_for(MEGABYTE),
         running=asked_for.is_set() or _progress is not None,
-        progress=_progress,
+        progress=list(now) if (now := _progress) else None,
     )
 
 

@@ -38,7 +38,7 @@ class Task(Shape):
     created_at: int
     updated_at: int
     next_run_at: int
-    progress: tuple[int, int] | None = Field(description="Pages done and in all, while it runs.")
+    progress: list[int] | None = Field(description="Pages done and in all, while it runs.")
     payload: JsonValue = Field(description="Of an agent's task.")
     worker_id: str | None
     worker_deadline: int | None
@@ -90,4 +90,4 @@ def view(actor: Actor, job: Job) -> Task:
         "worker_id": job.worker_id if job.is_held else None,
         "worker_deadline": job.claim_expires_at if job.is_held else None,
     }
-    return Task(**job.__data__ | as_it_stands, progress=progress.get(job.id))
+    return Task(**job.__data__ | as_it_stands, progress=list(progress.get(job.id, ())) or None)

@@ -90,8 +90,9 @@ def note_cut_off(job: Job, error: str) -> None:
 
 
 def put_back(job: Job, pause: int = 0) -> None:
-    """Undo a claim that was interrupted through no fault of the job."""
-    _move(job, "pending", attempts=job.attempts - 1, next_run_at=clock.now() + pause)
+    """Undo a claim that was cut short through no fault of the job. It may have put itself off."""
+    later = {"next_run_at": clock.now() + pause} if pause else {}
+    _move(job, "pending", attempts=job.attempts - 1, **later)
 
 
 def running(kinds: Collection[str]) -> list[Job]:

@@ -163,6 +163,7 @@ CREATE TABLE share_links (
     password_hash TEXT,
     expires_at INTEGER,
     searchable INTEGER NOT NULL DEFAULT 0, -- it gives searchable copies, not originals
+    with_index INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL
 );
 
@@ -185,7 +186,8 @@ CREATE TABLE categories (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     code INTEGER NOT NULL UNIQUE,
     name TEXT NOT NULL,
-    description TEXT NOT NULL DEFAULT ''
+    description TEXT NOT NULL DEFAULT '',
+    holds_identity INTEGER NOT NULL DEFAULT 0
 );
 
 -- Tags, correspondents, document types and storage paths.
@@ -261,6 +263,8 @@ CREATE TABLE documents (
     announced INTEGER NOT NULL DEFAULT 0, -- automations have been told that it was added
     original_md5 TEXT, -- by which Paperless-ngx's clients look for a duplicate
     reviewed INTEGER NOT NULL DEFAULT 0, -- it needs no filing, though it is in the Inbox
+    keep_original INTEGER NOT NULL DEFAULT 0, -- the paper, that is
+    shredded_at INTEGER,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     trashed_at INTEGER
@@ -992,3 +996,153 @@ CREATE TABLE upload_tasks (
     created_at INTEGER NOT NULL
 );
 CREATE INDEX upload_tasks_by_document ON upload_tasks (doc_id);
+
+-- Importing from Paperless-ngx ------------------------------------------------------------------
+
+-- What each record became. A row outlives what it names, so that what was deleted here stays so.
+CREATE TABLE imported_records (
+    key TEXT PRIMARY KEY,
+    new_id INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Records that were not carried over, or only in part, without their secrets.
+CREATE TABLE kept_records (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest TEXT NOT NULL UNIQUE,
+    document_id INTEGER REFERENCES documents ON DELETE CASCADE,
+    record TEXT NOT NULL -- JSON
+);
+CREATE INDEX kept_records_by_document ON kept_records (document_id) WHERE document_id IS NOT NULL;
+
+-- Deadlines ------------------------------------------------------------------------------------
+
+-- They belong to the document rather than to a version, and stay with its head.
+CREATE TABLE deadlines (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    date TEXT NOT NULL,
+    quote TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('suggested', 'confirmed', 'done', 'dismissed')),
+    -- As last found, by which the next reading knows it again. Null if it was added by hand.
+    found_kind TEXT,
+    found_date TEXT,
+    is_due_date INTEGER NOT NULL DEFAULT 0, -- it stands for the document's own field
+    revision INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+);
+CREATE INDEX deadlines_by_document ON deadlines (document_id);
+CREATE INDEX deadlines_by_date ON deadlines (state, date);
+
+CREATE TABLE calendar_feeds (
+    user_id INTEGER PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    token_hash TEXT NOT NULL UNIQUE,
+    sealed_token BLOB NOT NULL -- so that its person can copy the address again
+);
+
+-- The documents whose deadlines are to be looked for.
+CREATE TABLE stale_deadlines (
+    document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE
+);
+
+CREATE TRIGGER deadlines_of_text AFTER UPDATE ON document_texts BEGIN
+    INSERT INTO stale_deadlines VALUES (new.document_id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER deadlines_of_dates AFTER UPDATE OF date, due_date ON documents BEGIN
+    INSERT INTO stale_deadlines VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+
+CREATE TRIGGER deadlines_of_new_document AFTER INSERT ON documents BEGIN
+    INSERT INTO stale_deadlines VALUES (new.id) ON CONFLICT DO NOTHING;
+    UPDATE deadlines SET document_id = new.id
+    WHERE new.listed AND document_id IN (SELECT id FROM documents WHERE chain_id = new.chain_id);
+END;
+
+-- Those who see an earlier version need not have seen the words of a later one.
+CREATE TRIGGER deadlines_of_new_head AFTER UPDATE OF listed ON documents
+WHEN new.listed AND NOT old.listed BEGIN
+    INSERT INTO stale_deadlines VALUES (new.id) ON CONFLICT DO NOTHING;
+    UPDATE deadlines
+    SET document_id = new.id, quote = iif(document_id > new.id AND found_date NOT NULL, '', quote)
+    WHERE document_id IN (SELECT id FROM documents WHERE chain_id = new.chain_id);
+END;
+
+-- What a person decided about a recurring series. Series are worked out, not stored, so a decision
+-- hangs on some of their documents, and no renaming or merging of labels can part them.
+CREATE TABLE series_decisions (
+    user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('ended', 'missing', 'price')),
+    date TEXT NOT NULL, -- of what was dismissed; empty for an end
+    PRIMARY KEY (user_id, document_id, kind, date)
+) WITHOUT ROWID;
+CREATE INDEX series_decisions_by_document ON series_decisions (document_id);
+
+-- Goes up when a sender's series must be worked out anew.
+CREATE TABLE sender_revisions (
+    label_id INTEGER PRIMARY KEY REFERENCES labels ON DELETE CASCADE,
+    revision INTEGER NOT NULL
+);
+
+CREATE TRIGGER revise_senders AFTER UPDATE OF revision, listed, audience_id ON documents BEGIN
+    INSERT INTO sender_revisions
+    SELECT label_id, 1 FROM document_labels WHERE role = 'sender' AND document_id IN (
+        SELECT new.id
+        UNION ALL SELECT container_id FROM document_attachments WHERE document_id = new.id
+    )
+    ON CONFLICT DO UPDATE SET revision = revision + 1;
+END;
+
+-- Safe to shred, and scanned twice -----------------------------------------------------------
+
+
+-- Whichever version is listed again later, the flag holds.
+CREATE TRIGGER versions_keep_the_original AFTER UPDATE OF keep_original ON documents
+WHEN new.chain_id IS NOT NULL BEGIN
+    UPDATE documents SET keep_original = new.keep_original
+    WHERE chain_id = new.chain_id AND keep_original != new.keep_original;
+END;
+
+-- A category that was ever called Identity stays marked, under any later name or number.
+CREATE TRIGGER identity_added AFTER INSERT ON categories WHEN new.name LIKE '%identit%' BEGIN
+    UPDATE categories SET holds_identity = 1 WHERE id = new.id;
+END;
+CREATE TRIGGER identity_named AFTER UPDATE OF name ON categories
+WHEN new.name LIKE '%identit%' BEGIN
+    UPDATE categories SET holds_identity = 1 WHERE id = new.id;
+END;
+
+-- The documents that are pictures of paper.
+CREATE TABLE scans (
+    document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    declared INTEGER NOT NULL DEFAULT 0, -- by a person, since it has text of its own
+    pages TEXT NOT NULL -- JSON: how well each was read; null until they have been looked over
+);
+
+CREATE TABLE page_confirmations (
+    document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    page_count INTEGER NOT NULL, -- as it was shown
+    jd_category_id INTEGER NOT NULL, -- where it was filed then
+    revision INTEGER NOT NULL, -- of the filing that went with it
+    user_id INTEGER NOT NULL REFERENCES users,
+    created_at INTEGER NOT NULL
+);
+
+-- Hashes of some numbers and words of each scan, by which a second one finds the first.
+CREATE TABLE scan_marks (
+    mark INTEGER NOT NULL,
+    document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    PRIMARY KEY (mark, document_id)
+) WITHOUT ROWID;
+CREATE INDEX scan_marks_by_document ON scan_marks (document_id);
+
+CREATE TABLE twins (
+    later_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    earlier_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    likeness REAL NOT NULL,
+    differ INTEGER NOT NULL DEFAULT 0, -- someone said so
+    PRIMARY KEY (later_id, earlier_id)
+) WITHOUT ROWID;
+CREATE INDEX twins_by_earlier ON twins (earlier_id);
