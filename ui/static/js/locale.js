@@ -1,11 +1,24 @@
-// Shows dates the way the browser's locale writes them.
+// Shows dates and amounts the way the browser's locale writes them.
+function dateText(time) {
+  // A date on the paper is a calendar day, the same in every time zone.
+  const timeZone = time.dateTime.includes("T") ? undefined : "UTC";
+  const isMonth = time.dateTime.length === "2025-03".length;
+  const style = isMonth ? { month: "long", year: "numeric" } : { dateStyle: "medium", timeStyle: "withTime" in time.dataset ? "short" : undefined };
+  const date = new Date(time.dateTime);
+  return isNaN(date) ? time.textContent : date.toLocaleString(undefined, { ...style, timeZone });
+}
+
+function amountText({ value, dataset: { currency }, textContent }) {
+  if (!/^-?\d+(\.\d+)?$/.test(value) || (currency && !/^[A-Za-z]{3}$/.test(currency))) return textContent;
+  // No digit of the amount is rounded away, whatever is usual for its currency.
+  const digits = Math.min(20, (value.split(".")[1] ?? "").replace(/0+$/, "").length);
+  const style = currency ? { style: "currency", currency } : { minimumFractionDigits: 2 };
+  return new Intl.NumberFormat(undefined, { ...style, maximumFractionDigits: Math.max(digits, 4) }).format(value);
+}
+
 function localise(root) {
-  for (const time of root.querySelectorAll("time[datetime]")) {
-    // A date on the paper is a calendar day, the same in every time zone.
-    const timeZone = time.dateTime.includes("T") ? undefined : "UTC";
-    const timeStyle = "withTime" in time.dataset ? "short" : undefined;
-    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle, timeZone });
-  }
+  for (const time of root.querySelectorAll("time[datetime]")) time.textContent = dateText(time);
+  for (const amount of root.querySelectorAll("data.amount")) amount.textContent = amountText(amount);
 }
 
 localise(document);
