@@ -41,6 +41,8 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
+pytest_plugins = ["tests.api.world"]
+
 password_hash = cache(crypto.hash_password)
 
 

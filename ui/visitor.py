@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from flask import session
 
-from app.core.actor import Actor
+from app import access
+from app.core.actor import Actor, Scope
 from app.web import auth
 
 _EVERYONE = "sees_everyone"
@@ -12,6 +13,12 @@ _EVERYONE = "sees_everyone"
 
 def actor() -> Actor:
     return replace(auth.actor(), own_view=not sees_everyone())
+
+
+def admin() -> Actor:
+    """For a page that only admins may open, even where its data is open to all."""
+    access.check(actor(), Scope.ADMIN)
+    return actor()
 
 
 def sees_everyone() -> bool:

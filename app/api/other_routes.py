@@ -82,6 +82,14 @@ OTHER_ROUTES = [
     ),
     _described(
         "GET",
+        "/s/<token>/index",
+        "The index of a year's bundle.",
+        LinkPassword,
+        public=True,
+        replies={200: "text/csv"},
+    ),
+    _described(
+        "GET",
         "/s/<token>/<id:doc_id>/download",
         "One of its files.",
         LinkPassword,

@@ -18,7 +18,7 @@ from app.store import audiences, blobs, durable
 from app.store.audiences import Grants
 from app.store.db import column, db
 from app.store.models.documents import Document, DocumentText
-from app.store.models.filing import CustomField, DocumentLabel, Label
+from app.store.models.filing import Category, CustomField, DocumentLabel, Label
 from app.store.models.people import User
 from app.store.models.sharing import EVERYONE, Group, GroupMember, LabelGrant
 
@@ -41,7 +41,10 @@ def manifest(actor: Actor, *, is_whole: bool) -> Manifest:
             "is_whole": is_whole,
             "people": [_person(u, is_admin or u.id == actor.user_id) for u in User.select()],
             "groups": [_group(group, is_admin) for group in Group.select().order_by(Group.id)],
-            "categories": [dict(category) for category in categories.list_categories(actor)],
+            "categories": [
+                dict(category, holds_identity=Category.get_by_id(category.id).holds_identity)
+                for category in categories.list_categories(actor)
+            ],
             "labels": _labels(actor, chosen, is_whole),
             "custom_fields": [field.__data__ for field in CustomField.select()],
             "documents": list(versions.values()),
@@ -126,6 +129,7 @@ class Describer:
         values = related("field_id, value, linked_id", "custom_values")
         notes = related("id, author_id, note, created_at, since_version_id", "notes")
         inside = related("document_id", "document_attachments", "container_id")
+        names = list(descriptions.Deadline.model_fields)
         text = DocumentText.get_by_id(row.id).content
         described = {
             "original": self._file(row.id, top / name, row.original_blob, row.original_size),
@@ -144,6 +148,11 @@ class Describer:
                 for _, author_id, note, created_at, since in notes
             ],
             "attachment_ids": [doc_id for (doc_id,) in inside if doc_id in self._ids],
+            "deadlines": [
+                dict(zip(names, deadline, strict=True))
+                for deadline in related(", ".join(names), "deadlines")
+                if deadline[names.index("state")] != "suggested"
+            ],
             "source_path": row.source_path if self._is_whole else "",
             "was_read": row.status == "ready" or bool(text),
             "set_by": self._sources(related("id, field, source", "document_changes")),

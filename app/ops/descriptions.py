@@ -14,6 +14,7 @@ from app.ops.document_views import Sensitivity
 from app.ops.documents import Amount, Currency
 from app.ops.grants import Grant
 from app.ops.labels import Color, Kind
+from app.reader.clues.deadline_reading import Kind as DeadlineKind
 from app.reader.text import MAX_CHARACTERS
 from app.store.fields import SINGLE_LABELS
 
@@ -45,6 +46,7 @@ class Category(Shape):
     name: Name
     description: Line = ""
     area_name: OptionalName = ""
+    holds_identity: bool = False
 
 
 class Label(Shape):
@@ -103,6 +105,18 @@ class Note(Shape):
     since_version_id: Id | None = None
 
 
+class Deadline(Shape):
+    """One on which a person has decided. The others are found again."""
+
+    kind: DeadlineKind
+    date: Date
+    quote: Line
+    state: Literal["confirmed", "done", "dismissed"]
+    found_kind: DeadlineKind | None = None
+    found_date: Date | None = None
+    is_due_date: bool = False
+
+
 class Document(Shape):
     """One version."""
 
@@ -141,5 +155,8 @@ class Document(Shape):
     page_count: Id | None = None
     was_read: bool = True
     reviewed: bool = False
+    keep_original: bool = False
+    shredded_at: Timestamp | None = None
+    deadlines: list[Deadline] = Field(default=[], max_length=1000)
     set_by: dict[str, Source] = {}  # by field, named as in store/fields.py
     text: str = Field(default="", max_length=2 * MAX_CHARACTERS)

@@ -44,7 +44,8 @@ class Filing:
             if each.code == presets.INBOX_CODE:
                 Category.update(row).where(Category.code == each.code).execute()
             else:  # With ids that equal the codes, as in a new archive.
-                Category.insert(id=each.code, **row).on_conflict_ignore().execute()
+                marked = row | {"id": each.code, "holds_identity": each.holds_identity}
+                Category.insert(marked).on_conflict_ignore().execute()
 
     def _category(self, wanted: descriptions.Category) -> int:
         if wanted.code == presets.INBOX_CODE:
@@ -77,6 +78,8 @@ class Filing:
             self._remark(
                 f"The category {wanted.code} {wanted.name} is {code} {here[code].name} here."
             )
+        if wanted.holds_identity and code != presets.INBOX_CODE:
+            Category.set_by_id(here[code].id, {"holds_identity": True})
         return here[code].id
 
     def _take_labels(self, described: list[descriptions.Label]) -> None:

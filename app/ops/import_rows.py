@@ -10,6 +10,7 @@ from app.ops.import_filing import Filing
 from app.ops.import_people import People
 from app.reader.text import PAGE_BREAK, tidy
 from app.store import audiences, audit, chains, fields
+from app.store.models.deadlines import Deadline
 from app.store.models.documents import Document, Note
 
 Files = dict[str, ingest.Received]  # by the column that is to name each
@@ -17,7 +18,7 @@ Files = dict[str, ingest.Received]  # by the column that is to name each
 _AS_DESCRIBED = (
     *descriptions.PLAIN_FIELDS,
     *("created_at", "updated_at", "trashed_at", "page_count", "depth"),
-    *("made_by", "lacks_pages", "merged_count", "reviewed"),
+    *("made_by", "lacks_pages", "merged_count", "reviewed", "keep_original", "shredded_at"),
 )
 _SINGLE_FIELDS = {role: field for field, role in fields.SINGLE_LABELS.items()}
 
@@ -73,6 +74,8 @@ class Rows:
             self._made.add(document.id)
         sources = self._sources(described)
         changes.bring_in(document, self._values(described), sources, described.updated_at)
+        for deadline in described.deadlines:
+            Deadline.create(document_id=document.id, **dict(deadline))
         summary = f"Imported {document.title}"
         audit.record("document.create", summary, self._actor, doc_id=document.id)
         if to_be_read:

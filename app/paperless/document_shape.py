@@ -45,7 +45,9 @@ class Shaper:
             "created_date": created,
             "added": moment(row["created_at"]),
             # Clients key their caches on it, so two changes in one second must differ.
-            "modified": moment(row["updated_at"], row["revision"]),
+            "modified": moment(
+                row["updated_at"], 2 * row["revision"] + (row["status"] != "processing")
+            ),
             "deleted_at": row["trashed_at"] and moment(row["trashed_at"]),
             "archive_serial_number": row["asn"] if (row["asn"] or 0) < 2**32 else None,
             "original_file_name": row["filename"],

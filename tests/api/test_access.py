@@ -1,55 +1,17 @@
 """Every route, as everyone. Each request is rolled back, so all meet the same archive."""
 
 import io
-import json
 import re
-import runpy
-from pathlib import Path
-from types import SimpleNamespace
-from typing import get_args
-
-import pikepdf
-import pytest
 
 from app.core import crypto
-from app.core.actor import Role
 from app.ops import (
-    accounts,
-    correspondents,
     custom_fields,
-    documents,
-    groups,
     ingest,
-    labels,
-    mailboxes,
-    notes,
-    page_tools,
-    passwords,
-    saved_views,
-    share_links,
-    tokens,
-    trash,
 )
-from app.ops.correspondents import NewCorrespondent
-from app.ops.custom_fields import NewField
-from app.ops.documents import DocumentEdit, TagName
-from app.ops.groups import GroupName, NewMember
-from app.ops.labels import NewLabel
-from app.ops.mail_config import MailboxEdit
-from app.ops.notes import NewNote
-from app.ops.page_tools import Rotation
-from app.ops.passwords import Attempt
-from app.ops.saved_views import NewView
-from app.ops.share_links import NewLink
-from app.ops.tokens import NewToken
-from app.store.db import db
 from app.store.models.documents import Note
-from app.store.models.intake import Source
 from app.store.models.people import User
-from tests import samples
+from tests.api.world import PARTS, SECRET, TABLE
 from tests.live import PASSWORD
-
-SECRET = "xyzzy"  # in the titles, text, labels, notes and file names of the member's documents
 
 # The viewer holds every bit but has the viewer's role. The reader may look; the grantee may also
 # change. "narrow" is a token of the member's own that may only read events.
@@ -77,40 +39,6 @@ THROUGH_TO_NOTHING = {
     "oneself, in the middle of setting something up": PEOPLE,
     "admins, once it is set up": {"admin"},
 }
-PARTS = {
-    "doc_id": 2,
-    "object_id": 2,
-    "kind": "document",
-    "user_id": 3,
-    "group_id": 2,
-    "category_id": 22,
-    "correspondent_id": 2,
-    "role": "sender",
-    "field": "reviewed",
-    "name": "x",
-    "token": "0" * 40,
-}
-
-
-SUBJECTS = Path(__file__).with_name("access")
-
-
-def read_table():
-    rules = {}
-    for line in "\n".join(path.read_text() for path in sorted(SUBJECTS.glob("*.txt"))).splitlines():
-        if line.startswith("["):
-            entries = rules.setdefault(line[1:-1], [])
-        elif line and not line.startswith("#"):
-            method, path, parts, body = re.fullmatch(
-                r"(\w+) (\S+)((?: \w+=\S+)*) ?(.*)", line
-            ).groups()
-            entries.append(
-                (method, path, dict(p.split("=") for p in parts.split()), json.loads(body or "{}"))
-            )
-    return rules
-
-
-TABLE = read_table()
 
 
 def test_the_table_names_every_route(app):
@@ -121,94 +49,6 @@ def test_the_table_names_every_route(app):
     }
     listed = {(method, path.split("?")[0]) for rule in TABLE.values() for method, path, *_ in rule}
     assert listed == registered
-
-
-@pytest.fixture
-def world(app, cast, add, read, share, run_jobs, api, signed_in):
-    member, admin = cast.member, cast.owner
-    extra = {
-        name: accounts.actor_for(
-            User.create(
-                email=f"{name}@example.com",
-                role=Role.MEMBER,
-                password_hash=User.get().password_hash,
-            )
-        )
-        for name in ("reader", "grantee")
-    }
-    actors = {
-        "member": member,
-        "admin": admin,
-        "outsider": cast.outsider,
-        "viewer": cast.viewer,
-        **extra,
-    }
-    for name in ("Common", "Twin"):
-        for kind in get_args(labels.Kind):
-            path = "x" if kind == "storage_path" else None
-            labels.create(admin, kind, NewLabel(name=name, path=path))
-    groups.add_member(admin, groups.create(admin, GroupName(name="Few")).id, NewMember(user_id=3))
-    custom_fields.create(admin, NewField(name="See also", data_type="documentlink"))
-
-    first = read(samples.text_pdf(f"{SECRET} one", f"{SECRET} two"), f"{SECRET}.pdf").id
-    page_tools.rotate(member, first, Rotation(degrees=180))
-    add(samples.text_pdf(f"{SECRET} three", f"{SECRET} four"), f"{SECRET} second.pdf")
-    add(samples.text_pdf(SECRET, encryption=pikepdf.Encryption(user="open")), f"{SECRET} locked")
-    trash.trash(member, add(f"{SECRET} five", f"{SECRET} trashed"))
-    other_lock = read(samples.text_pdf(SECRET, encryption=pikepdf.Encryption(user="2")), SECRET).id
-    passwords.decrypt(member, other_lock, Attempt(password="2", remember=True))
-    for doc_id in range(1, 6):
-        for name, bits in {"viewer": 7, "reader": 1, "grantee": 3}.items():
-            share(doc_id, actors[name], bits)
-    documents.set_tag(member, 2, TagName(name=SECRET), present=True)
-    documents.edit(member, 2, DocumentEdit(document_type_name=SECRET, asn=7))
-    for name in ("Common", SECRET):
-        correspondents.add(member, 2, NewCorrespondent(name=name))
-    notes.add(actors["grantee"], 2, NewNote(note=SECRET))
-    link = share_links.create(member, NewLink(doc_ids=[2, 3], label=SECRET))
-    saved_views.create(member, NewView(name="Shared view", shared=True))
-    Source.update(owner_id=member.user_id).execute()
-    # One that is not connected to Google yet, so that no route dials out.
-    google = {"auth": "google", "client_id": "x", "client_secret": "x"}
-    mailboxes.create(member, MailboxEdit(imap_host="mail.invalid", username=SECRET, **google))
-    run_jobs()
-    for subject in sorted(SUBJECTS.glob("*.py")):
-        runpy.run_path(subject)["prepare"](SimpleNamespace(**actors))
-
-    headers = {
-        name: api(actor).environ_base["HTTP_AUTHORIZATION"] for name, actor in actors.items()
-    }
-    narrow = tokens.create(member, NewToken(name="Narrow", scopes=["events:read"])).token
-    headers |= {"narrow": f"Token {narrow}", "anonymous": ""}
-    cookies = {}
-    for name in actors:
-        browser = signed_in("owner" if name == "admin" else name)
-        if name == "admin":
-            browser.post("/whose", data={"whose": "everyone"})
-        cookies[name] = browser.get_cookie("sandook_session").value
-    picture = samples.encoded(samples.printed([], (20, 20)), "PNG")
-    api(admin).post("/api/users/me/avatar", data={"avatar": (io.BytesIO(picture), "a.png")})
-
-    def ask(who, method, path, body=None):
-        http, body = app.test_client(), body or {}
-        if path.startswith("/api/") or who not in cookies:
-            http.environ_base["HTTP_AUTHORIZATION"] = headers[who]
-        else:
-            http.set_cookie("sandook_session", cookies[who])
-        form = {k: (io.BytesIO(picture), "a.png") if v == "FILE" else v for k, v in body.items()}
-        as_json = path.startswith("/api/") and "FILE" not in body.values()
-        accept = "application/json" if path.startswith("/api/") else "text/html"
-        with db.atomic() as transaction:
-            reply = http.open(
-                path,
-                method=method,
-                headers={"Accept": accept},
-                **{"json": body} if as_json else {"data": form},
-            )
-            transaction.rollback()
-        return reply
-
-    return SimpleNamespace(ask=ask, link=link, actors=actors)
 
 
 def verdict(reply, path):

@@ -9,6 +9,7 @@ from app.ops import (
     archive,
     category_editing,
     custom_fields,
+    deadlines,
     documents,
     exporting,
     grants,
@@ -64,6 +65,9 @@ def household(cast, add, run_jobs, share):
         grant = Grant(principal_kind="group", principal_id=group_id, perm_bits=1)
         grants.put_grant(member, "document", doc_id, grant)
     trash.trash(member, binned)
+    documents.edit(member, bill, DocumentEdit(keep_original=True))
+    deadlines.add(member, deadlines.NewDeadline(doc_id=bill, date="2031-05-01", quote="Renew"))
+    category_editing.edit(admin, 11, CategoryEdit(name="Ausweise"))
     return SimpleNamespace(bill=bill, plain=plain, secret=secret)
 
 

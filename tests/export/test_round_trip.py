@@ -22,6 +22,7 @@ from app.ops import (
     versions,
 )
 from app.ops.documents import DocumentEdit
+from app.store.models.deadlines import Deadline
 from app.store.models.documents import Document, Note
 from app.store.models.filing import Category
 from app.store.models.people import User
@@ -100,6 +101,11 @@ def test_export_add_and_export_agree_whatever_the_rules(household, export, move_
         {p.relative_to(root): p.read_bytes() for p in root.glob("[deut]*/**/*") if p.is_file()}
         for root in (first, second)
     ]
+    assert (Deadline.get(state="confirmed").quote, Category.get(code=11).holds_identity) == (
+        "Renew",
+        True,
+    )
+    assert Document.get(asn=7).keep_original
     assert len(files[0]) == 9
     assert files[0] == files[1]
     assert {user.disabled for user in User.select().where(User.id > 1)} == {True}

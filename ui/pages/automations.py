@@ -4,7 +4,6 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app import access
-from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, InvalidError
 from app.ops import automations
 from app.ops.automation_shapes import PARAMETERS
@@ -18,14 +17,9 @@ blueprint = Blueprint("automations", __name__, url_prefix="/admin/automations")
 _FORM = "automations/form.html"
 
 
-def _admin() -> Actor:
-    access.check(visitor.actor(), Scope.ADMIN)
-    return visitor.actor()
-
-
 @blueprint.get("")
 def page() -> str:
-    listing = automations.list_automations(_admin(), inputs.query(LongPageQuery))
+    listing = automations.list_automations(visitor.admin(), inputs.query(LongPageQuery))
     return render_template("automations/list.html", listing=listing)
 
 
@@ -34,7 +28,7 @@ def page() -> str:
 def form(automation_id: int | None = None) -> str:
     draft = {"order": 0, "enabled": True, "triggers": [{"type": "document_added"}], "actions": []}
     if automation_id:
-        draft = automations.get_automation(_admin(), automation_id).model_dump()
+        draft = automations.get_automation(visitor.admin(), automation_id).model_dump()
     return render_template(_FORM, **_context(automation_id, draft))
 
 
@@ -42,7 +36,7 @@ def form(automation_id: int | None = None) -> str:
 @blueprint.post("/<id:automation_id>")
 def save(automation_id: int | None = None) -> ResponseReturnValue:
     draft, intent = automation_form.typed(), request.form.get("intent", "save")
-    actor, context = _admin(), _context(automation_id, draft)
+    actor, context = visitor.admin(), _context(automation_id, draft)
     try:
         if intent == "preview":
             triggers = inputs.parse(TriggerList, {"triggers": draft["triggers"]})
@@ -87,6 +81,6 @@ def _context(automation_id: int | None, draft: dict[str, Any]) -> dict[str, Any]
         "parameters": PARAMETERS,
         # What it already names must stay choosable, whoever's label that is.
         "choices": pickers.for_automations(
-            access.in_full_view(_admin()) if automation_id else _admin()
+            access.in_full_view(visitor.admin()) if automation_id else visitor.admin()
         ),
     }

@@ -28,8 +28,7 @@ def _back() -> ResponseReturnValue:
 
 @blueprint.get("")
 def page() -> str:
-    actor = visitor.actor()
-    access.check(actor, Scope.ADMIN)
+    actor = visitor.admin()
     return render_template("admin/fields.html", fields=custom_fields.list_fields(actor))
 
 
@@ -46,8 +45,7 @@ def create() -> ResponseReturnValue:
 
 @blueprint.post("/<id:field_id>")
 def edit(field_id: int) -> ResponseReturnValue:
-    actor = visitor.actor()
-    access.check(actor, Scope.ADMIN)
+    actor = visitor.admin()
     field = custom_fields.get_field(actor, field_id)
     try:
         custom_fields.edit(actor, field_id, inputs.parse(FieldEdit, _typed(field.data_type)))

@@ -3,8 +3,6 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app import access
-from app.core.actor import Scope
 from app.core.errors import InvalidError
 from app.ops import drop_folders
 from app.ops.drop_folders import FolderEdit, NewFolder
@@ -54,8 +52,7 @@ def delete(source_id: int) -> ResponseReturnValue:
 
 
 def _context(source_id: int | None) -> dict[str, Any]:
-    actor = visitor.actor()
-    access.check(actor, Scope.ADMIN)
+    actor = visitor.admin()
     return source_form.context(
         actor, drop_folders.get_folder(actor, source_id) if source_id else None
     )

@@ -3,8 +3,6 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app import access
-from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, InvalidError
 from app.core.shapes import invalid_field
 from app.ops import categories, documents, rules
@@ -15,18 +13,13 @@ from ui import forms, pickers, visitor
 blueprint = Blueprint("rules", __name__, url_prefix="/admin/rules")
 
 
-def _admin() -> Actor:
-    access.check(visitor.actor(), Scope.ADMIN)
-    return visitor.actor()
-
-
 def _back() -> ResponseReturnValue:
     return redirect(url_for(".page"), 303)
 
 
 @blueprint.get("")
 def page() -> str:
-    listing = rules.list_rules(_admin(), inputs.query(RuleQuery))
+    listing = rules.list_rules(visitor.admin(), inputs.query(RuleQuery))
     return render_template("rules/list.html", listing=listing)
 
 
@@ -47,9 +40,9 @@ def save(rule_id: int | None = None) -> ResponseReturnValue:
         typed = _condition() | {"then_kind": kind, "then_value": sent.get(kind, "")}
         typed |= {"priority": sent.get("priority") or 100, "enabled": "enabled" in sent}
         if rule_id:
-            saved = rules.edit(_admin(), rule_id, inputs.parse(RuleEdit, typed))
+            saved = rules.edit(visitor.admin(), rule_id, inputs.parse(RuleEdit, typed))
         else:
-            saved = rules.create(_admin(), inputs.parse(NewRule, typed))
+            saved = rules.create(visitor.admin(), inputs.parse(NewRule, typed))
     except (InvalidError, ConflictError) as error:
         return _retry("rules/form.html", error, context)
     return _saved([saved.id])
@@ -70,7 +63,9 @@ def save_like(doc_id: int) -> ResponseReturnValue:
         if not chosen:
             raise invalid_field("effects", "choose at least one")
         typed = [_condition() | {"then_kind": k, "then_value": value} for k, _, value in chosen]
-        saved = rules.create_several(_admin(), [inputs.parse(NewRule, each) for each in typed])
+        saved = rules.create_several(
+            visitor.admin(), [inputs.parse(NewRule, each) for each in typed]
+        )
     except (InvalidError, ConflictError) as error:
         return _retry("rules/like.html", error, context)
     return _saved([rule.id for rule in saved])
@@ -88,7 +83,7 @@ def _condition() -> dict[str, Any]:
 
 
 def _previewed(template: str, context: dict[str, Any]) -> str:
-    preview = rules.preview(_admin(), inputs.parse(Condition, _condition()))
+    preview = rules.preview(visitor.admin(), inputs.parse(Condition, _condition()))
     return render_template(template, typed=request.form, preview=preview, **context)
 
 
@@ -110,18 +105,18 @@ def _saved(rule_ids: list[int]) -> ResponseReturnValue:
     if request.form.get("intent") == "apply":
         with forms.flashing_refusals():
             for rule_id in rule_ids:
-                rules.apply_to_existing(_admin(), rule_id)
+                rules.apply_to_existing(visitor.admin(), rule_id)
     return _back()
 
 
 def _context(rule_id: int | None) -> dict[str, Any]:
-    actor = _admin()
+    actor = visitor.admin()
     rule = rules.get_rule(actor, rule_id) if rule_id else None
     return {"rule": rule, "choices": pickers.for_rules(actor)}
 
 
 def _like_context(doc_id: int) -> dict[str, Any]:
-    actor = _admin()
+    actor = visitor.admin()
     doc, choices = documents.get_document(actor, doc_id), pickers.for_rules(actor)
     category = categories.get_category(actor, doc.jd_category_id)
     senders = [c.name for c in doc.correspondents if c.role == "sender"][:1]
