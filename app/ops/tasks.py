@@ -12,7 +12,7 @@ from app.core.shapes import Id, Shape
 from app.ops import approval_tasks, leases, presence
 from app.ops.approval_tasks import TaskView
 from app.ops.jobs import progress
-from app.ops.paging import PageQuery
+from app.ops.paging import Listing, PageQuery
 from app.store.models.system import Job
 
 State = Literal["pending", "running", "done", "dead"]
@@ -71,7 +71,12 @@ def list_tasks(actor: Actor, query: TaskQuery) -> Tasks:
         # An agent that takes the first few must not be stuck behind those that would refuse it.
         shown = shown.order_by(leases.is_held_up(), Job.priority, Job.id)
         presence.note(actor)
-    waiting = approval_tasks.waiting_for(actor, PageQuery(page_size=query.limit), query.doc_id)
+    page = PageQuery(page_size=query.limit)
+    waiting = (
+        Listing([], 0, page)  # A key that only works on tasks has no business with approvals.
+        if actor.scopes == frozenset({Scope.AGENT_WORK})
+        else approval_tasks.waiting_for(actor, page, query.doc_id)
+    )
     return Tasks(
         counts=dict.fromkeys(get_args(State), 0)
         | dict(by_state)
