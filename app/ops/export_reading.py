@@ -94,7 +94,8 @@ def _load(shape: type[S], path: str, opener: Opener) -> S:
 def in_folder(root: Path, name: str) -> Iterator[IO[bytes]]:
     try:
         # A Mac may have respelt the name.
-        paths = [(root / each).resolve() for each in (name, unicodedata.normalize("NFD", name))]
+        spellings = (name, *(unicodedata.normalize(form, name) for form in ("NFD", "NFC")))
+        paths = [(root / each).resolve() for each in spellings]
         if not all(path.is_relative_to(root) for path in paths):
             raise InvalidError("It lies outside the export.")
         if (path := next(filter(Path.is_file, paths), None)) is None:
