@@ -1,8 +1,9 @@
 from app.api.envelopes import Envelope, IdOnly, envelope
 from app.api.routes import route
 from app.core.actor import Actor
-from app.ops import bulk, document_lists, documents, history, read_queue, stats
-from app.ops.bulk import BulkEdit, Report
+from app.ops import bulk, bulk_undo, document_lists, documents, history, read_queue, stats
+from app.ops.bulk import BulkEdit, MatchingEdit, Outcome, Reach, Report
+from app.ops.bulk_undo import Undone
 from app.ops.document_lists import DocumentQuery
 from app.ops.document_views import DocumentDetail, DocumentRow
 from app.ops.documents import DocumentEdit
@@ -33,6 +34,24 @@ def edit(actor: Actor, doc_id: int, body: DocumentEdit) -> DocumentDetail | IdOn
 def bulk_edit(actor: Actor, body: BulkEdit) -> Report:
     """Make one change to up to 500 documents."""
     return bulk.edit(actor, body)
+
+
+@route("GET", "/api/documents/bulk_edit/matching")
+def bulk_reach(actor: Actor, query: DocumentQuery) -> Reach:
+    """How many documents of this list the caller may change, and trash."""
+    return bulk.reach(actor, query)
+
+
+@route("POST", "/api/documents/bulk_edit/matching")
+def bulk_edit_matching(actor: Actor, query: DocumentQuery, body: MatchingEdit) -> Outcome:
+    """Make one change to all documents of this list, up to 10,000."""
+    return bulk.edit_matching(actor, query, body)
+
+
+@route("POST", "/api/documents/bulk_edit/<id:undo_id>/undo")
+def undo_bulk_edit(actor: Actor, undo_id: int) -> Undone:
+    """Take back one's own change to many documents, except where they have changed since."""
+    return bulk_undo.undo(actor, undo_id)
 
 
 @route("GET", "/api/documents/<id:doc_id>/history/")

@@ -106,6 +106,12 @@ def take_back(document: Document, entries: list[DocumentChange], actor: Actor) -
         values = (entry.new_value, entry.old_value)
         _record(document, document.revision, entry.field, values, Source.UNDONE, actor)
     document.save()
+    restored = [entry.field for entry in entries if entry.old_value != entry.new_value]
+    if restored:
+        claims.note_document_change(document.id, restored, actor)
+    if "trashed_at" in restored:
+        touched[document.id].add("trashed_at")
+        chains.relist(document)
 
 
 def inherit(document: Document, origin: Document, values: Mapping[str, Any]) -> None:

@@ -9,8 +9,9 @@ from pydantic import Field
 from app import access
 from app.core import paperless_terms
 from app.core.actor import Actor, Scope
-from app.core.shapes import Date, Id, IdList, Timestamp
-from app.ops import categories, document_views, near_spellings, search_syntax
+from app.core.errors import InvalidError
+from app.core.shapes import MAX_INTEGER, Date, Id, IdList, Timestamp
+from app.ops import categories, document_views, list_order, near_spellings, search_syntax
 from app.ops.document_views import DocumentRow, Sensitivity, Status
 from app.ops.paging import Listing, PageQuery
 from app.ops.search_filters import carries
@@ -18,18 +19,10 @@ from app.ops.search_plan import Plan, plan_for
 from app.store import fields
 from app.store.db import column
 from app.store.models.documents import Document
-from app.store.models.filing import DocumentLabel, Label, LabelCount
+from app.store.models.filing import Category, DocumentLabel, Label, LabelCount
 from app.store.search import hits
 
 T = TypeVar("T")
-
-_ORDERINGS = {
-    "created_at": Document.created_at,
-    "updated_at": Document.updated_at,
-    "title": Document.title.collate("NOCASE"),
-    "date": Document.date,
-    "asn": Document.asn,
-}
 
 _LABEL_FILTERS = {
     "tags__id__in": "tag",
@@ -46,6 +39,7 @@ class DocumentQuery(PageQuery):
     status: Status | None = None
     id__in: IdList = []
     jd_category_id: Id | None = None
+    jd_area: int | None = Field(default=None, ge=0, le=99, description="An area's first code.")
     sensitivity: Sensitivity = ""
     document_type__id: Id | None = None
     storage_path__id: Id | None = None
@@ -64,21 +58,76 @@ class DocumentQuery(PageQuery):
     @property
     def filters(self) -> set[str]:
         given = self.model_fields_set - {"page", "page_size", "ordering"}
-        return {name for name in given if getattr(self, name) or name.startswith("created_at")}
+        zero_counts = ("created_at__gte", "created_at__lte", "jd_area")
+        values = {name: getattr(self, name) for name in given}
+        return {name for name, v in values.items() if v or (name in zero_counts and v == 0)}
 
 
 @access.requires(Scope.DOCUMENTS_READ)
 def list_documents(actor: Actor, query: DocumentQuery) -> Listing[DocumentRow]:
-    if (label := _only_label(query)) and _key(query) == "created_at":
+    if (label := _only_label(query)) and list_order.key_of(query.ordering) is Document.created_at:
         return _with_label(actor, query, *label)
 
-    def look(plan: Plan) -> Listing[DocumentRow]:
+    def look(plan: Plan) -> Listing[int]:
+        if query.ordering == list_order.RELEVANCE and plan.exact:
+            return ranked(actor, query, plan)
         found = matching(actor, query, plan)
-        page = found.order_by(*_order(query, _ORDERINGS[_key(query)], Document.id))
-        ids = column(page.limit(query.page_size).offset(query.offset))
-        return Listing(document_views.rows(ids), _total(actor, query, found, len(ids)), query)
+        order = list_order.directed(query.ordering, list_order.key_of(query.ordering), Document.id)
+        ids = column(found.order_by(*order).limit(query.page_size).offset(query.offset))
+        return Listing(ids, _total(actor, query, found, len(ids)), query)
 
-    return forgivingly(actor, query, look)
+    page = forgivingly(actor, query, look)
+    return Listing(document_views.rows(page.items), page.total, query, page.corrected_q)
+
+
+@access.requires(Scope.DOCUMENTS_READ)
+def neighbours(actor: Actor, query: DocumentQuery, doc_id: int) -> tuple[int | None, int | None]:
+    """The previous and the next document of a list, across its pages."""
+    if not Document.select().where(Document.id == doc_id, access.visible(actor)).exists():
+        return None, None
+    try:
+        plan = settled_plan(actor, query)
+    except InvalidError:  # Such as a filter on a tag that has gone since.
+        return None, None
+    if query.ordering != list_order.RELEVANCE or not plan.exact:
+        return list_order.around(matching(actor, query, plan), query.ordering, doc_id)
+    for size in (query.offset + 10 * query.page_size, MAX_INTEGER):
+        ids = _best_first(actor, query, plan, size, 0)
+        if doc_id in ids[:-1] or len(ids) < size:
+            break
+    if doc_id not in ids:
+        return None, None
+    place, padded = ids.index(doc_id), [None, *ids, None]
+    return padded[place], padded[place + 2]
+
+
+def ranked(actor: Actor, query: DocumentQuery, plan: Plan) -> Listing[int]:
+    page = _best_first(actor, query, plan, query.page_size, query.offset)
+    is_last = len(page) < query.page_size and (page or not query.offset)
+    total = query.offset + len(page) if is_last else matching(actor, query, plan).count()
+    return Listing(page, total, query)
+
+
+def _best_first(actor: Actor, query: DocumentQuery, plan: Plan, size: int, skip: int) -> list[int]:
+    """Exact matches first, and the wider ones after them. Without words, the newest."""
+    score = hits.SCORE if plan.exact else Document.created_at
+    order = (score.desc(), Document.id.desc())
+    exact = matching(actor, query, plan, plan.exact)
+    ids = column(exact.order_by(*order).limit(size).offset(skip))
+    if len(ids) < size and plan.any != plan.exact:
+        wider = matching(actor, query, plan, f"({plan.any}) NOT ({plan.exact})")
+        skip = 0 if ids or not skip else skip - exact.count()
+        ids += column(wider.order_by(*order).limit(size - len(ids)).offset(skip))
+    return ids
+
+
+def settled_plan(actor: Actor, query: DocumentQuery) -> Plan:
+    """The plan by which the list is shown: for near spellings, if the words find nothing."""
+
+    def look(plan: Plan) -> Listing[Plan]:
+        return Listing([plan], not query.q or matching(actor, query, plan).exists(), query)
+
+    return forgivingly(actor, query, look).items[0]
 
 
 def forgivingly(
@@ -134,6 +183,9 @@ def _filters(query: DocumentQuery) -> list[Any]:
             found.append(getattr(Document, name) >= least)
         if (most := getattr(query, f"{name}__lte")) is not None:
             found.append(getattr(Document, name) <= most)
+    if query.jd_area is not None:
+        in_area = Category.select(Category.id).where(Category.code / 10 == query.jd_area // 10)
+        found.append(Document.jd_category_id.in_(in_area))
     if query.id__in:
         found.append(Document.id.in_(query.id__in))
     if query.storage_path__id:
@@ -143,16 +195,6 @@ def _filters(query: DocumentQuery) -> list[Any]:
     if query.correspondents__id__in:
         found.append(carries(query.correspondents__id__in, *fields.CORRESPONDENT_ROLES))
     return found + [carries([tag_id], "tag") for tag_id in set(query.tags__id__in)]
-
-
-def _key(query: DocumentQuery) -> str:
-    key = query.ordering.removeprefix("-")
-    return key if key in _ORDERINGS else "created_at"
-
-
-def _order(query: DocumentQuery, *keys: Any) -> list[Any]:
-    ascending = query.ordering in _ORDERINGS
-    return [key.asc() if ascending else key.desc() for key in keys]
 
 
 def _total(actor: Actor, query: DocumentQuery, found: Any, on_this_page: int) -> int:
@@ -184,7 +226,8 @@ def _with_label(
         link.listed == 1,
         access.visible(actor, link.audience_id),
     )
-    ordered = page.distinct().order_by(*_order(query, link.created_at, link.document_id))
+    order = list_order.directed(query.ordering, link.created_at, link.document_id)
+    ordered = page.distinct().order_by(*order)
     ids = column(ordered.limit(query.page_size).offset(query.offset))
     total = (
         LabelCount.select(fn.SUM(LabelCount.documents))

@@ -41,6 +41,17 @@ def facets(actor: Actor, query: DocumentQuery) -> Facets:
     return document_lists.forgivingly(actor, query, look).items[0]
 
 
+@access.requires(Scope.DOCUMENTS_READ)
+def by_category(actor: Actor, query: DocumentQuery) -> dict[int, int]:
+    """How many the list would hold in each category, whichever is chosen now."""
+    if not query.filters - {"jd_category_id", "jd_area"}:
+        return categories.document_counts(actor)
+    anywhere = query.model_copy(update={"jd_category_id": None, "jd_area": None})
+    found = document_lists.matching(actor, anywhere, document_lists.settled_plan(actor, query))
+    counted = found.select(Document.jd_category_id, fn.COUNT(SQL("*"))).group_by(SQL("1"))
+    return dict(db.execute(counted))
+
+
 def _count(actor: Actor, matching: Any) -> Facets:
     year = fn.SUBSTR(Document.date, 1, 4).cast("INTEGER")
     cells = matching.select(Document.jd_category_id, year, fn.COUNT(SQL("*"))).group_by(SQL("1, 2"))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -13,10 +14,9 @@ from app.ops import document_lists, search_syntax
 from app.ops.document_lists import DocumentQuery
 from app.ops.jobs import Work
 from app.ops.paging import Listing
-from app.ops.search_plan import Plan
 from app.store.db import column, db, write
 from app.store.models.documents import Document
-from app.store.search import hits, indexing, snippets
+from app.store.search import indexing, snippets
 from app.store.search.snippets import Marker
 
 CATCH_UP = indexing.KIND
@@ -46,7 +46,7 @@ class Hit(Shape):
 def search(actor: Actor, query: DocumentQuery) -> Listing[Hit]:
     if not query.q.strip():
         return Listing([], 0, query)
-    found = document_lists.forgivingly(actor, query, lambda plan: _ranked(actor, query, plan))
+    found = document_lists.forgivingly(actor, query, partial(document_lists.ranked, actor, query))
     # By position, since a raw score would tell how common a word is in others' documents.
     ranks = {doc_id: 1 / place for place, doc_id in enumerate(found.items, query.offset + 1)}
     described = {
@@ -64,6 +64,12 @@ def snippets_of(actor: Actor, doc_ids: list[int], typed: str) -> dict[int, str]:
     return {doc_id: shown["snippet"] for doc_id, shown in _shown(column(seen), typed)}
 
 
+@access.requires(Scope.DOCUMENTS_READ)
+def snippet_of(actor: Actor, doc_id: int, typed: str) -> str:
+    ((_, shown),) = _shown([access.load_document(actor, doc_id).id], typed)
+    return str(shown["snippet"])
+
+
 def _shown(doc_ids: list[int], typed: str) -> Iterator[tuple[int, dict[str, Any]]]:
     marker = Marker(words_of(typed))
     rows = db.execute_sql(_TEXTS, (_FIRST_LOOK, json.dumps(doc_ids)))
@@ -77,29 +83,6 @@ def _shown(doc_ids: list[int], typed: str) -> Iterator[tuple[int, dict[str, Any]
 def catch_up(work: Work) -> None:
     with write():
         indexing.index_stale()
-
-
-def _ranked(actor: Actor, query: DocumentQuery, plan: Plan) -> Listing[int]:
-    """Exact matches first, and the wider ones after them."""
-    everything = document_lists.matching(actor, query, plan)
-    if plan.exact is None:
-        newest = everything.order_by(Document.created_at.desc(), Document.id.desc())
-        ids = column(newest.limit(query.page_size).offset(query.offset))
-        return Listing(ids, everything.count(), query)
-    exact = document_lists.matching(actor, query, plan, plan.exact)
-    page = _best(exact, query.page_size, query.offset)
-    if len(page) < query.page_size and plan.any != plan.exact:
-        wider = document_lists.matching(actor, query, plan, f"({plan.any}) NOT ({plan.exact})")
-        skip = 0 if page or not query.offset else query.offset - exact.count()
-        page += _best(wider, query.page_size - len(page), skip)
-    is_last = len(page) < query.page_size and (page or not query.offset)
-    return Listing(page, query.offset + len(page) if is_last else everything.count(), query)
-
-
-def _best(matching: Any, limit: int, offset: int) -> list[int]:
-    return column(
-        matching.order_by(hits.SCORE.desc(), Document.id.desc()).limit(limit).offset(offset)
-    )
 
 
 def _snippet_from_the_rest(marker: Marker, doc_id: int) -> str | None:

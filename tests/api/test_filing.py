@@ -22,6 +22,7 @@ def test_bulk_edit_runs_what_is_allowed_and_reports_the_rest(api, add, cast, sha
         "method": "set_jd_category",
         "total": 3,
         "applied": 1,
+        "undo_id": AuditEvent.get(kind="documents.bulk_edit").id,
         "results": [
             {"id": own, "ok": True},
             *({"id": i, "ok": False, "code": "forbidden"} for i in (read_only, hidden)),

@@ -49,7 +49,7 @@ def test_file_a_document_and_share_it_with_the_household(admin_page, server, gue
 
     guest.goto("/documents")
     expect(guest.locator(".card")).to_contain_text("Jan 1, 2025")  # the day on the paper, anywhere
-    guest.get_by_label("Any tag").select_option("House")
+    guest.get_by_label("Filter by tag").select_option("House")
     guest.locator(".card").click()
     expect(guest.locator(".chips")).to_contain_text("From Mutual")
     expect(guest.get_by_text("Renews in January")).to_be_visible()
@@ -63,7 +63,7 @@ def test_a_link_with_a_password_for_someone_outside(admin_page, server, guest):
         server.when_read(server.upload(samples.text_pdf(name), f"{name}.pdf"))
     page.goto("/documents")
     page.get_by_label("Select Return").check()
-    page.get_by_role("button", name="All").click()
+    page.get_by_role("button", name="All", exact=True).click()
     page.locator("#selection").get_by_text("More").click()
     page.get_by_role("button", name="Make a link").click()
     expect(page.get_by_label("Works for")).to_have_value("30")
@@ -103,7 +103,9 @@ def test_the_wizard_then_bulk_changes_a_view_and_the_trash(admin_page, server, f
     assert fits()
     page.get_by_label("Category").select_option(label="52 Invoices sent")
     page.get_by_role("button", name="File").click()
-    page.get_by_label("Any category").select_option(label="52 Invoices sent (1)")
+    if page.viewport_size["width"] < 1000:
+        page.get_by_role("button", name="Categories").click()
+    page.get_by_role("link", name="52 Invoices sent 1").click()
     page.get_by_text("Save view").click()
     page.get_by_label("Name").fill("Billed")
     page.get_by_role("button", name="Save", exact=True).click()

@@ -1,9 +1,10 @@
-from typing import get_args
+from typing import Any, get_args
+from urllib.parse import urlencode
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.core import paperless_terms, paperless_wording
+from app.core import clock, paperless_terms, paperless_wording
 from app.core.actor import Actor
 from app.core.errors import InvalidError
 from app.ops import (
@@ -19,26 +20,55 @@ from app.ops import (
 )
 from app.ops.autocomplete import Beginning
 from app.ops.document_lists import DocumentQuery
+from app.ops.document_views import DocumentRow
+from app.ops.paging import Listing
 from app.web import inputs
-from ui import forms, visitor
+from ui import bulk_outcome, filter_chips, visitor
+from ui.templating import url_with
 
 blueprint = Blueprint("lists", __name__)
 
+_DISPLAYS = ("cards", "table")
+_DISPLAY_COOKIE = "sandook_display"
+_COVERED = ("confidential", "restricted")
+
 
 @blueprint.get("/documents")
-def documents() -> str:
+def documents() -> ResponseReturnValue:
     actor, query = visitor.actor(), inputs.query(DocumentQuery)
-    return render_template(
-        "lists/documents.html",
-        listing=document_lists.list_documents(actor, query),
-        query=query,
-        app_filters=_app_filters(actor, query.paperless_rules),
-        categories=categories.list_categories(actor),
-        counts=categories.document_counts(actor),
-        tags=labels.all_of(actor, "tag"),
-        correspondents=labels.all_of(actor, "correspondent"),
-        types=labels.all_of(actor, "document_type"),
-    )
+    if lists := {n: v for n, v in request.args.lists() if len(v) > 1 and n.endswith("__in")}:
+        return redirect(url_with(**{n: ",".join(filter(None, v)) for n, v in lists.items()}))
+    if query.q.strip() and "ordering" not in query.model_fields_set:
+        query.ordering = "relevance"
+    context, status = _frame(actor, query), 200
+    try:
+        listing = document_lists.list_documents(actor, query)
+    except InvalidError as error:
+        context |= {"refusal": error.message, "counts": categories.document_counts(actor)}
+        # A filter that is only half typed is no mistake yet.
+        status = 200 if "Sandook-In-Place" in request.headers else 400
+    else:
+        if listing.total and not listing.items and query.page > 1:
+            return redirect(url_with(page=-(-listing.total // query.page_size)))
+        context |= _found(actor, query, listing)
+    response = make_response(render_template("lists/documents.html", **context), status)
+    if request.args.get("display") in _DISPLAYS:
+        lasting: dict[str, Any] = {"max_age": 365 * clock.DAY, "httponly": True, "samesite": "Lax"}
+        response.set_cookie(
+            _DISPLAY_COOKIE, context["display"], path=request.script_root or "/", **lasting
+        )
+    return response
+
+
+@blueprint.get("/search")
+def find() -> ResponseReturnValue:
+    return documents()
+
+
+@blueprint.get("/documents/<id:doc_id>/snippet")
+def snippet(doc_id: int) -> ResponseReturnValue:
+    """What a list keeps covered, once someone asks to see it."""
+    return {"snippet": search.snippet_of(visitor.actor(), doc_id, inputs.query(DocumentQuery).q)}
 
 
 @blueprint.get("/trash")
@@ -48,6 +78,8 @@ def trash() -> str:
     return render_template(
         "lists/trash.html",
         listing=document_lists.list_documents(actor, query),
+        link={"from": urlencode(request.args.to_dict() | {"trashed": 1})},
+        outcome=bulk_outcome.take(),
         retention_days=purging.retention_days(actor),
     )
 
@@ -59,31 +91,48 @@ def empty_trash() -> ResponseReturnValue:
     return redirect(url_for(".trash"), 303)
 
 
-@blueprint.get("/search")
-def find() -> ResponseReturnValue:
-    actor, query = visitor.actor(), inputs.query(DocumentQuery)
-    try:
-        hits = search.search(actor, query)
-    except InvalidError as error:
-        return forms.retry("lists/search.html", error, query=query)
-    shown = DocumentQuery(
-        id__in=[hit.id for hit in hits.items], page_size=200, trashed=query.trashed
-    )
-    rows = document_lists.list_documents(actor, shown).items if hits.items else []
-    return render_template(
-        "lists/search.html",
-        listing=hits,
-        rows={row.id: row for row in rows},
-        facets=facets.facets(actor, query) if hits.total > 1 else None,
-        query=query,
-    )
-
-
 @blueprint.get("/search/completions")
 def completions() -> ResponseReturnValue:
     """As the API's, but an admin gets only what their pages show."""
     found = autocomplete.complete(visitor.actor(), inputs.query(Beginning))
     return {"results": [completion.model_dump() for completion in found]}
+
+
+def _frame(actor: Actor, query: DocumentQuery) -> dict[str, Any]:
+    """What stands around the results, whatever they are."""
+    tree = categories.list_categories(actor)
+    kinds: list[labels.Kind] = ["tag", "correspondent", "document_type"]
+    kinds += ["storage_path"] if query.storage_path__id else []
+    known: dict[str, dict[int, str]] = {
+        k: {label.id: label.name for label in labels.all_of(actor, k)} for k in kinds
+    }
+    people = {p.id: p.name for p in users.colleagues(actor)} if query.owner_id else {}
+    chips = filter_chips.of(query, tree, known | {"owner": people})
+    for text, others in _app_filters(actor, query.paperless_rules):
+        chips.append((text, {"paperless_rules": others or None}))
+    wishes = (request.args.get("display"), request.cookies.get(_DISPLAY_COOKIE), "cards")
+    return {
+        "query": query,
+        "categories": tree,
+        "known": known,
+        "chips": chips,
+        "statuses": filter_chips.STATUSES,
+        "display": next(wish for wish in wishes if wish in _DISPLAYS),
+        "outcome": bulk_outcome.take(),
+    }
+
+
+def _found(actor: Actor, query: DocumentQuery, listing: Listing[DocumentRow]) -> dict[str, Any]:
+    words = listing.corrected_q or query.q
+    state = {n: v for n, v in request.args.items() if v} | {"ordering": query.ordering}
+    uncovered = [row.id for row in listing.items if row.sensitivity not in _COVERED]
+    return {
+        "listing": listing,
+        "counts": facets.by_category(actor, query),
+        "facets": facets.facets(actor, query) if words and listing.total > 1 else None,
+        "snippets": search.snippets_of(actor, uncovered, words) if words else None,
+        "link": {"q": words or None, "from": urlencode(state)},
+    }
 
 
 def _app_filters(actor: Actor, written: str) -> list[tuple[str, str]]:

@@ -1,24 +1,69 @@
-// Ticking documents in a list shows the bar of actions. Shift ticks a range.
+// Ticking documents in a list: one, a range, the page, or the whole list.
+const SCROLLED = "sandook:scrolled";
 const boxes = () => [...document.querySelectorAll(".tick input")];
+const wholeList = () => document.querySelector("#selection [name=matching]");
+const boxBeside = (element) => element.closest("li, tr")?.querySelector(".tick input");
 let last;
 
+function between() {
+  const ticks = boxes().map((box) => box.checked);
+  return boxes().slice(ticks.indexOf(true), ticks.lastIndexOf(true) + 1);
+}
+
 function update() {
-  const ticked = boxes().filter((box) => box.checked).length;
   const bar = document.getElementById("selection");
-  bar.hidden = !ticked;
-  bar.querySelector("output").textContent = `${ticked} selected`;
+  const ticked = boxes().filter((box) => box.checked).length;
+  const whole = wholeList();
+  if (whole && ticked < boxes().length) whole.checked = false;
+  bar.querySelector("output").textContent = `${(whole?.checked ? Number(whole.dataset.total) : ticked).toLocaleString()} selected`;
+  bar.querySelector("[data-select=between]").hidden = between().length <= ticked;
+  bar.querySelector("[data-select=all]").hidden = ticked === boxes().length;
+  if (ticked) document.getElementById("listing")?.removeAttribute("data-live"); // or a refresh would drop the ticks
+}
+
+function tick(some, checked) {
+  for (const box of some) box.checked = checked;
+  update();
+}
+
+function tickUpTo(box, checked, asRange) {
+  const all = boxes();
+  const ends = [all.indexOf(last), all.indexOf(box)].sort((a, b) => a - b);
+  tick(asRange && ends[0] >= 0 ? all.slice(ends[0], ends[1] + 1) : [box], checked);
+  last = box;
 }
 
 document.addEventListener("click", (event) => {
-  const all = event.target.closest("[data-select]");
-  if (all) {
-    for (const box of boxes()) box.checked = all.dataset.select === "all";
-  } else if (event.target.matches(".tick input")) {
-    const ends = [boxes().indexOf(last), boxes().indexOf(event.target)].sort((a, b) => a - b);
-    if (event.shiftKey && ends[0] >= 0) for (const box of boxes().slice(ends[0], ends[1] + 1)) box.checked = event.target.checked;
-    last = event.target;
-  } else return;
-  update();
+  const { target, shiftKey } = event;
+  const which = target.closest("[data-select]")?.dataset.select;
+  const box = target.closest("[data-step]") && boxBeside(target);
+  if (which) tick(which === "between" ? between() : boxes(), which !== "none");
+  else if (target === wholeList()) tick(target.checked ? boxes() : [], true);
+  else if (target.matches(".tick input")) tickUpTo(target, target.checked, shiftKey);
+  else if (target.matches("#outcome [data-dismiss]")) target.closest("#outcome").remove();
+  else if (box && (shiftKey || event.pointerType === "touch") && boxes().some((each) => each.checked)) {
+    // Once one is ticked, a finger need not hit the small box.
+    event.preventDefault();
+    tickUpTo(box, !box.checked, shiftKey);
+  }
 });
+
+// Ahead of the page's other keys, which would tick the first document and not the one in focus.
+addEventListener(
+  "keydown",
+  (event) => {
+    const box = boxBeside(event.target);
+    if (!box || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") tick(boxes(), false);
+    if (event.key.toLowerCase() !== "x") return;
+    event.preventDefault();
+    tickUpTo(box, !box.checked, event.shiftKey);
+  },
+  { capture: true },
+);
+
+// An action leads back to the list, and to the same place in it.
+document.addEventListener("submit", ({ target }) => target.closest(".actionbar") && sessionStorage.setItem(SCROLLED, scrollY));
+if (document.getElementById("outcome")) scrollTo(0, Number(sessionStorage.getItem(SCROLLED)));
 
 addEventListener("pageshow", update);
