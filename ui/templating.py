@@ -13,7 +13,7 @@ from flask import Flask, request, url_for
 from app import access
 from app.core import clock
 from app.core.actor import Scope
-from app.ops import accounts, approval_tasks, saved_views, settings
+from app.ops import accounts, approval_tasks, attention, events, saved_views, settings, ui_settings
 from app.ops.saved_views import View, ViewQuery
 from app.reader.sniff import kind_name
 from app.web import auth
@@ -30,12 +30,16 @@ def install(app: Flask) -> None:
         upload_limit=settings.upload_limit,
         sees_everyone=visitor.sees_everyone,
         saved_views=offered_views,
+        pinned_views=lambda: ui_settings.pinned_views(auth.actor()),
+        inbox_count=lambda: attention.count_inbox(visitor.actor()),
+        has_news=lambda: can("events:read") and events.news(visitor.actor()).has_news,
         waiting_count=lambda: approval_tasks.count_waiting(auth.actor()),
     )
     app.jinja_env.filters.update(
         moment=moment,
         file_kind=kind_name,
         file_size=file_size,
+        capped=capped,
         options=options,
         pair=lambda text: (text, text),
     )
@@ -77,6 +81,10 @@ def moment(timestamp: int) -> datetime:
 
 def file_size(size: int) -> str:
     return f"{size / 1024**2:.1f} MB" if size >= 1024**2 else f"{-(-size // 1024)} KB"
+
+
+def capped(count: int) -> str:
+    return f"{count - 1}+" if count == attention.MOST_COUNTED else str(count)
 
 
 def _about_the_visitor() -> dict[str, Any]:

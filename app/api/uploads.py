@@ -1,4 +1,4 @@
-from flask import Response
+from flask import Response, request
 from pydantic import Field
 
 from app import access
@@ -7,8 +7,9 @@ from app.api.routes import reply, route
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
 from app.core.shapes import Shape
-from app.ops import ingest, versions
+from app.ops import ingest, photos, versions
 from app.ops.ingest import Ingested
+from app.ops.photos import Naming
 from app.web import inputs
 
 
@@ -30,6 +31,13 @@ def upload(actor: Actor) -> Response:
     """Store a file. A copy that is in the trash is restored instead."""
     file = inputs.upload("document")
     return _answer(actor, ingest.ingest(actor, file.stream, file.filename or ""))
+
+
+@route("POST", "/api/documents/photos", upload="photo", replies={201: _STORED, 200: _STORED})
+def upload_photos(actor: Actor, query: Naming) -> Response:
+    """Store photos as the pages of one PDF. Send a part for each, in their order."""
+    streams = [file.stream for file in request.files.getlist("photo")]
+    return _answer(actor, photos.add(actor, streams, query))
 
 
 @route("POST", "/api/documents/<id:doc_id>/versions/", upload="document", replies={201: _STORED})

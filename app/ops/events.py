@@ -2,19 +2,22 @@
 
 from typing import Annotated
 
+from peewee import fn
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.shapes import MAX_INTEGER, Shape, split_commas
-from app.ops import idempotency, names, settings
+from app.ops import idempotency, names, settings, ui_settings
 from app.store import audit
 from app.store.db import write
 from app.store.models.agents import IdempotentReply
 from app.store.models.intake import IntakeEntry
 from app.store.models.system import AuditEvent, Job
 from app.store.models.uploads import UploadTask
+
+_LOOKED_AT = 1000  # Every page asks for news, so it must be quick however long one was away.
 
 
 class EventQuery(Shape):
@@ -30,6 +33,10 @@ class Event(Shape):
     created_at: int
     doc_id: int | None = Field(exclude_if=lambda doc_id: doc_id is None)
     actor: str | None = Field(exclude_if=lambda name: name is None)
+
+
+class News(Shape):
+    has_news: bool
 
 
 class Feed(Shape):
@@ -53,6 +60,18 @@ def latest(actor: Actor, limit: int, before_id: int | None = None) -> list[Event
         AuditEvent.id < (before_id or MAX_INTEGER), access.visible_events(actor)
     )
     return _views(list(rows.order_by(AuditEvent.id.desc()).limit(limit)))
+
+
+@access.requires(Scope.EVENTS_READ)
+def news(actor: Actor) -> News:
+    """Whether anything but the actor's own doing has happened since they last looked."""
+    newest = AuditEvent.select(fn.MAX(AuditEvent.id)).scalar() or 0
+    unseen = AuditEvent.select().where(
+        AuditEvent.id > max(ui_settings.last_seen_event(actor), newest - _LOOKED_AT),
+        AuditEvent.actor_id.is_null() | (AuditEvent.actor_id != actor.user_id),
+        access.visible_events(actor),
+    )
+    return News(has_news=unseen.exists())
 
 
 @access.requires(Scope.ADMIN)

@@ -137,6 +137,13 @@ def compose(pages: list[tuple[str, str, int, int]], target: str) -> None:
 
 
 @_step
+def join_pictures(pictures: list[tuple[str, str]], target: str) -> None:
+    from app.reader.pages.joining import join
+
+    join([(Path(path), mime) for path, mime in pictures], Path(target))
+
+
+@_step
 def unlock(path: str, passwords: list[str], target: str) -> int | None:
     from app.reader.pages import unlock as unlocker
 

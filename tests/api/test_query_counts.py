@@ -42,6 +42,7 @@ PAGES = [
     "labels/tag",
     "activity",
     "links",
+    "views",
     "deadlines",
     "approvals",
     "approvals/runs",

@@ -19,6 +19,7 @@ def test_a_dropped_invoice_is_tagged_approved_by_another_and_filed_in_its_folder
     page.get_by_label("Folder on the server").fill(str(tree))
     page.get_by_role("button", name="Turn on").click()
 
+    page.get_by_role("link", name="Filing").click()
     page.get_by_role("link", name="Approvals").last.click()
     page.get_by_role("link", name="New approval").click()
     page.get_by_label("Name", exact=True).fill("Bills to pay")

@@ -27,10 +27,10 @@ def test_two_years_of_bills_with_a_month_missing_and_a_price_rise(admin_page, se
         server.upload(bill(day, "34.99" if day >= dearer else "29.99"), f"scan{number:04}.pdf")
     wait_until(lambda: not server.get("/api/stats/")["processing_count"])
 
-    gap, rise = f"No bill for {missing:%B %Y}", f"Up from 29.99 to 34.99 GBP in {dearer:%B %Y}"
+    gap, rise = f"No bill for {missing:%B %Y}", f"Up from £29.99 to £34.99 in {dearer:%B %Y}"
     page.goto("/")
-    expect(page.locator("#bills li")).to_contain_text([rise, gap])
-    page.locator("#bills").get_by_role("link", name="Open").click()
+    expect(page.locator("#needs li")).to_contain_text([rise, gap])
+    page.get_by_role("link", name=gap).click()
     expect(page.locator("#findings strong")).to_have_text([rise, gap])
     expect(page.locator("#series li")).to_contain_text(["23 documents"])
     page.get_by_role("button", name="Dismiss").first.click()

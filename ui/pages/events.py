@@ -1,7 +1,7 @@
 from flask import Blueprint, render_template
 
 from app.core.shapes import Id, Shape
-from app.ops import events
+from app.ops import events, ui_settings
 from app.web import inputs
 from ui import visitor
 
@@ -16,5 +16,11 @@ class _Before(Shape):
 
 @blueprint.get("/activity")
 def page() -> str:
-    shown = events.latest(visitor.actor(), _PER_PAGE, inputs.query(_Before).before)
-    return render_template("activity.html", events=shown, has_more=len(shown) == _PER_PAGE)
+    actor = visitor.actor()
+    shown = events.latest(actor, _PER_PAGE, inputs.query(_Before).before)
+    return render_template(
+        "activity.html",
+        events=shown,
+        has_more=len(shown) == _PER_PAGE,
+        last_seen=ui_settings.last_seen_event(actor),
+    )

@@ -1,19 +1,14 @@
 from flask import Blueprint, render_template
 
 from app import access
-from app.core.actor import Scope
-from app.ops import (
-    approval_tasks,
-    backups,
-    document_lists,
-    lineages,
-    repairing,
-    rules,
-    setup_wizard,
-    sources,
-    stats,
-)
+from app.core.actor import Actor, Scope
+from app.core.errors import InvalidError, NotFoundError
+from app.ops import attention, backups, document_lists, repairing, setup_wizard, ui_settings
 from app.ops.document_lists import DocumentQuery
+from app.ops.document_views import DocumentRow
+from app.ops.paging import Listing
+from app.ops.saved_views import View
+from app.web import inputs
 from ui import visitor
 
 blueprint = Blueprint("home", __name__)
@@ -22,18 +17,23 @@ blueprint = Blueprint("home", __name__)
 @blueprint.get("/")
 def dashboard() -> str:
     actor = visitor.actor()
-    recent = document_lists.list_documents(actor, DocumentQuery(page_size=12))
     is_admin = access.holds(actor, Scope.ADMIN)
-    unfinished = is_admin and not setup_wizard.state(actor).completed
     return render_template(
         "home.html",
-        offer_wizard=unfinished,
-        failing=sources.long_failing(actor),
-        troubled=rules.count_troubled(actor),
+        needs=attention.needs(actor),
+        offer_wizard=is_admin and not setup_wizard.state(actor).completed,
         backup=is_admin and backups.status(actor),
         check=is_admin and repairing.last_check(actor),
-        to_review=lineages.count_needing_review(actor),
-        stats=stats.stats(actor),
-        waiting=approval_tasks.count_waiting(actor),
-        recent=recent.items,
+        pinned=[(view, _first_of(actor, view)) for view in ui_settings.pinned_views(actor)],
+        recent=document_lists.list_documents(actor, DocumentQuery(page_size=12)).items,
     )
+
+
+def _first_of(actor: Actor, view: View) -> Listing[DocumentRow] | None:
+    """None where its filters cannot be used, which must not cost the whole page."""
+    filters = {name: value for name, value in view.parameters.items() if value}
+    try:
+        query = inputs.parse(DocumentQuery, filters | {"page": 1, "page_size": 3})
+        return document_lists.list_documents(actor, query)
+    except (InvalidError, NotFoundError):
+        return None

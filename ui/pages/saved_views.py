@@ -1,9 +1,11 @@
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlencode
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.ops import saved_views
+from app.core.errors import ConflictError
+from app.ops import saved_views, ui_settings
 from app.ops.saved_views import NewView, ViewEdit
 from app.web import inputs
 from ui import forms, visitor
@@ -27,8 +29,11 @@ def create() -> ResponseReturnValue:
     filters = {name: v for name, v in parse_qsl(request.form.get("filters", "")) if name != "page"}
     with forms.flashing_refusals():
         view = inputs.parse(NewView, _typed() | {"filter_json": filters})
+        view_id = saved_views.create(visitor.actor(), view).id
+        with suppress(ConflictError):  # With no room left, it stays unpinned.
+            ui_settings.pin_view(visitor.actor(), view_id, pinned=True)
         flash(f"Saved as “{view.name}”.")
-        return show(saved_views.create(visitor.actor(), view).id)
+        return show(view_id)
     return redirect(url_for("pages.lists.documents"), 303)
 
 
@@ -37,6 +42,13 @@ def edit(view_id: int) -> ResponseReturnValue:
     with forms.flashing_refusals():
         saved_views.edit(visitor.actor(), view_id, inputs.parse(ViewEdit, _typed()))
         flash("Saved.")
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/<id:view_id>/pin")
+def pin(view_id: int) -> ResponseReturnValue:
+    with forms.flashing_refusals():
+        ui_settings.pin_view(visitor.actor(), view_id, pinned=bool(request.form.get("pinned")))
     return redirect(url_for(".page"), 303)
 
 

@@ -2,15 +2,17 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.core.errors import InvalidError, TooLargeError
-from app.ops import ingest
-from ui import visitor
+from app.ops import ingest, photos
+from app.ops.photos import Naming
+from app.web import inputs
+from ui import forms, visitor
 
 blueprint = Blueprint("upload", __name__)
 
 
 @blueprint.get("/upload")
 def page() -> str:
-    return render_template("upload.html")
+    return render_template("upload.html", most_photos=photos.MAX_PHOTOS)
 
 
 @blueprint.post("/upload")
@@ -24,3 +26,14 @@ def receive() -> ResponseReturnValue:
         except (InvalidError, TooLargeError) as error:
             flash(f"{name}: {error.message}", "error")
     return redirect(url_for("pages.lists.documents"), 303)
+
+
+@blueprint.post("/upload/photos")
+def receive_photos() -> ResponseReturnValue:
+    """For browsers without scripts, too."""
+    streams = [file.stream for file in request.files.getlist("photo") if file.filename]
+    try:
+        stored = photos.add(visitor.actor(), streams, inputs.form(Naming))
+    except (InvalidError, TooLargeError) as error:
+        return forms.retry("upload.html", error, most_photos=photos.MAX_PHOTOS)
+    return redirect(url_for("pages.documents.show", doc_id=stored.id), 303)

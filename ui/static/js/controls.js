@@ -22,3 +22,10 @@ document.addEventListener("click", ({ target }) => {
   // The Clipboard API needs HTTPS, which a NAS at home often lacks.
   if (document.execCommand("copy")) target.textContent = "Copied";
 });
+
+// A click on a dialog's backdrop has the dialog as its target, and lies outside its box.
+document.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
+  if (!target.matches(".dialog, .drawer")) return;
+  const box = target.getBoundingClientRect();
+  if (x < box.left || x > box.right || y < box.top || y > box.bottom) target.close();
+});

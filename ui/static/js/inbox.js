@@ -1,4 +1,4 @@
-// The Inbox review: suggestions fill their field, Enter accepts, S skips and U undoes.
+// The Inbox review: suggestions fill their field, and Enter accepts.
 const review = document.getElementById("review");
 const fieldOf = (offer) => review.elements[offer.parentElement.dataset.offersFor];
 
@@ -30,15 +30,10 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const isEnter = key === "Enter";
+  if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   // A key that is held down must not file the documents that follow unseen.
-  if (isEnter && event.repeat) return event.preventDefault();
-  const ownsKey = isEnter ? "a, button, summary, input, textarea, option" : "input:not([type=checkbox]), select, textarea";
-  if (target.closest(ownsKey)) return;
-  const control = [...document.querySelectorAll("[aria-keyshortcuts]")].find((c) => c.getAttribute("aria-keyshortcuts").toLowerCase() === key.toLowerCase());
-  if (!control) return;
+  if (event.repeat) return event.preventDefault();
+  if (!review || event.target.closest("a, button, summary, input, textarea, option, dialog")) return;
   event.preventDefault();
-  control.click();
+  review.querySelector('[aria-keyshortcuts="Enter"]').click();
 });

@@ -19,7 +19,10 @@ async function refresh() {
       const inUse = region.querySelector("input:focus, select:focus, .menu[open]");
       if (!fresh || inUse || fresh.outerHTML === shown.get(region.id)) continue;
       shown.set(region.id, fresh.outerHTML);
+      const href = region.querySelector("a:focus")?.href;
       region.replaceWith(fresh);
+      // Whoever moves by keys keeps their place.
+      if (href) [...fresh.querySelectorAll("a")].find((link) => link.href === href)?.focus({ preventScroll: true });
       fresh.dispatchEvent(new Event("sandook:replaced", { bubbles: true }));
     }
   } catch {
