@@ -9,7 +9,7 @@ from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, NotFoundError
 from app.core.shapes import Body, Name, Shape, invalid_field, one_line
-from app.ops import automation_health, changes, custom_types
+from app.ops import automation_health, changes, conflicts, custom_types
 from app.ops.changes import Source
 from app.ops.custom_types import DataType
 from app.ops.labels import fold
@@ -108,8 +108,10 @@ def delete(actor: Actor, field_id: int) -> None:
 
 
 @access.requires_or_claim(Scope.DOCUMENTS_WRITE)
-def set_value(actor: Actor, doc_id: int, id_or_name: str, value: Any) -> None:
-    """An empty value removes it."""
+def set_value(
+    actor: Actor, doc_id: int, id_or_name: str, value: Any, revision: int | None = None
+) -> None:
+    """An empty value removes it. Refused if a person changed it after `revision`."""
     with write():
         document = access.load_document(actor, doc_id, Permission.CHANGE)
         field = _load(id_or_name)
@@ -125,7 +127,9 @@ def set_value(actor: Actor, doc_id: int, id_or_name: str, value: Any) -> None:
             and not _target(actor, cleaned)
         ):
             raise invalid_field("value", f"there is no document {cleaned}")
-        if changes.apply(document, {fields.custom(field.id): cleaned}, Source.PERSON, actor):
+        values = {fields.custom(field.id): cleaned}
+        conflicts.check_unchanged(document, revision, values)
+        if changes.apply(document, values, Source.PERSON, actor):
             summary = f"Set {field.name} on {document.title}"
             audit.record("document.custom_field.set", summary, actor, doc_id=doc_id)
 

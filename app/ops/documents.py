@@ -12,7 +12,7 @@ from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, ForbiddenError, InvalidError
 from app.core.shapes import Body, Date, Id, Name, Title, invalid_field
-from app.ops import changes, document_views, labels
+from app.ops import changes, conflicts, document_views, labels
 from app.ops.changes import Source
 from app.ops.document_views import DocumentDetail, Sensitivity
 from app.reader.text import MAX_CHARACTERS, PAGE_BREAK, tidy
@@ -108,8 +108,7 @@ def edit(actor: Actor, doc_id: int, form: DocumentEdit) -> DocumentDetail | None
         _check_references(actor, document, values)
         if "tag_ids" in values:
             values |= fields.exactly(document, "tag", set(values.pop("tag_ids")))
-        if form.revision is not None:
-            _check_unchanged_since(document, form.revision, values)
+        conflicts.check_unchanged(document, form.revision, values)
         if changed := changes.apply(document, values, Source.PERSON, actor):
             summary = f"Changed {document.title}"
             audit.record("document.update", summary, actor, doc_id=doc_id, fields=changed)
@@ -175,13 +174,3 @@ def _check_references(actor: Actor, document: Document, values: dict[str, Any]) 
 
 def _check_labels(actor: Actor, document: Document, field: str, kind: str, ids: set[int]) -> None:
     labels.check_usable(actor, kind, ids.difference(fields.label_ids(document, kind)), field)
-
-
-def _check_unchanged_since(document: Document, revision: int, values: dict[str, Any]) -> None:
-    for field in sorted(changes.set_by_people(document, revision) & values.keys()):
-        if fields.get(document, field) != values[field]:
-            raise ConflictError(
-                "Someone else changed this while you were editing. Check it, and save again.",
-                "edit_conflict",
-                field=field.partition(":")[0],
-            )

@@ -58,7 +58,8 @@ def test_pages_show_an_admin_only_their_own(signed_in, add):
 def test_a_stale_form_changes_only_what_was_edited_in_it(signed_in, add, cast):
     doc_id = add("text", "Old")
     documents.edit(cast.owner, doc_id, DocumentEdit(title="Theirs"))
-    form = {"revision": 0, "title": "Old", "was_title": "Old", "total": "12.5", "was_total": ""}
+    form = {"title": "Old", "was_title": "Old", "total": "12,5", "was_total": ""}
+    form |= {"revision_title": 0, "revision_total": 0}
     http = signed_in()
     assert http.post(f"/documents/{doc_id}", data=form).status_code == 303
     document = documents.get_document(cast.member, doc_id)

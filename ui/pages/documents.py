@@ -4,7 +4,7 @@ from typing import Any, get_args
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.core.errors import ConflictError, InvalidError, SandookError
+from app.core.errors import SandookError
 from app.ops import (
     approval_definitions,
     approval_runs,
@@ -26,26 +26,14 @@ from app.ops import (
 )
 from app.ops.approval_runs import RunQuery
 from app.ops.document_lists import DocumentQuery
-from app.ops.documents import DocumentEdit
+from app.ops.document_views import DocumentDetail
 from app.ops.paging import PageQuery
 from app.ops.share_links import LinkQuery
-from app.web import inputs
-from ui import forms, visitor
+from ui import document_form, document_trail, forms, visitor
 
 blueprint = Blueprint("documents", __name__, url_prefix="/documents/<id:doc_id>")
 
 _TEMPLATE = "document/page.html"
-_TEXT_FIELDS = ("title", "sensitivity", "jd_category_id")
-_OPTIONAL_FIELDS = (
-    "date",
-    "due_date",
-    "invoice_number",
-    "total",
-    "currency",
-    "asn",
-    "document_type_name",
-    "storage_path_id",
-)
 
 
 @blueprint.get("")
@@ -55,21 +43,9 @@ def show(doc_id: int) -> str:
 
 @blueprint.post("")
 def save(doc_id: int) -> ResponseReturnValue:
-    # Only what this person changed is sent on, so that a stale form undoes nobody's work.
-    typed = request.form
-    edits = {
-        name: (typed[name].strip() or None) if name in _OPTIONAL_FIELDS else typed[name]
-        for name in (*_TEXT_FIELDS, *_OPTIONAL_FIELDS)
-        if name in typed and typed[name] != typed.get(f"was_{name}")
-    }
-    if found_date := typed.get("found_date"):
-        edits["date"] = found_date
-    try:
-        if edits:
-            form = inputs.parse(DocumentEdit, edits | {"revision": typed.get("revision")})
-            documents.edit(visitor.actor(), doc_id, form)
-    except (InvalidError, ConflictError) as error:
-        return retry(doc_id, error)
+    if refusals := document_form.save(visitor.actor(), doc_id, request.form):
+        page = render_template(_TEMPLATE, refusals=refusals, **_context(doc_id))
+        return page, max(refusal.status for refusal in refusals.values())
     flash("Saved.")
     return back_to(doc_id)
 
@@ -93,8 +69,15 @@ def read_again(doc_id: int) -> ResponseReturnValue:
     return back_to(doc_id)
 
 
-def back_to(doc_id: int) -> ResponseReturnValue:
-    return redirect(url_for("pages.documents.show", doc_id=doc_id), 303)
+def back_to(doc_id: int, panel: str | None = None) -> ResponseReturnValue:
+    trail = document_trail.carried()
+    return redirect(url_for("pages.documents.show", doc_id=doc_id, _anchor=panel, **trail), 303)
+
+
+@blueprint.app_template_global()
+def is_covered(doc: DocumentDetail) -> bool:
+    """Whether its pages and text are left out of a page until they are asked for."""
+    return doc.sensitivity in ("confidential", "restricted") and "reveal" not in request.args
 
 
 def retry(doc_id: int, error: SandookError) -> ResponseReturnValue:
@@ -111,11 +94,13 @@ def _context(doc_id: int) -> dict[str, Any]:
     return {
         "doc": doc,
         "rights": documents.rights(actor, doc_id),
-        "editable": (*_TEXT_FIELDS, *_OPTIONAL_FIELDS),
+        "held": document_form.held_by(doc),
+        "trail": document_trail.carried(),
+        "place": document_trail.place_of(actor, doc_id),
         "other_dates": [
-            (found.date, f"{found.date} · {shorten(found.line, 60, placeholder='…')}")
+            (found.date, shorten(found.line, 60, placeholder="…"))
             for found in facts.dates_in_text(actor, doc_id)
-            if found.date != doc.date
+            if found.date != doc.date and not is_covered(doc)
         ],
         "pages": pages.sizes(actor, doc_id),
         "versions": versions.list_versions(actor, doc_id),
@@ -128,7 +113,7 @@ def _context(doc_id: int) -> dict[str, Any]:
         "custom_fields": fields,
         "linkable": [(row.id, row.title) for row in linkable if row.id != doc_id],
         "next_asn": documents.next_asn(actor),
-        "searched": search.words_of(request.args.get("q", "")),
+        "searched": search.words_of(document_trail.searched_for()),
         **_approvals(doc_id),
     }
 

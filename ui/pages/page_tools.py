@@ -8,7 +8,7 @@ from app.ops import documents, page_tools, pages, undoing, versions
 from app.ops.page_tools import Arrangement, Merger, Passes, Rearranged
 from app.web import inputs
 from ui import forms, visitor
-from ui.pages.documents import back_to
+from ui.pages.documents import back_to, is_covered
 
 blueprint = Blueprint("page_tools", __name__)
 
@@ -17,6 +17,8 @@ blueprint = Blueprint("page_tools", __name__)
 def editor(doc_id: int) -> str:
     actor = visitor.actor()
     doc = documents.get_document(actor, doc_id)
+    if is_covered(doc):
+        return render_template("document/covered.html", doc=doc)
     return render_template("document/editor.html", doc=doc, pages=pages.sizes(actor, doc_id))
 
 
@@ -26,7 +28,7 @@ def arrange(doc_id: int) -> ResponseReturnValue:
         with validating():
             arrangement = Arrangement.model_validate_json(request.form.get("arrangement", ""))
         return _show(page_tools.arrange(visitor.actor(), doc_id, arrangement))
-    return redirect(url_for(".editor", doc_id=doc_id), 303)
+    return redirect(url_for(".editor", doc_id=doc_id, reveal=1), 303)
 
 
 @blueprint.post("/documents/<id:doc_id>/drop-blank")

@@ -1,0 +1,77 @@
+import re
+
+import pytest
+
+from app.core.errors import InvalidError
+from app.ops import custom_fields, documents
+from app.ops.custom_fields import NewField
+from app.ops.documents import DocumentEdit
+from ui import amounts
+
+
+@pytest.mark.parametrize(
+    ("typed", "mark", "number", "currency"),
+    [
+        ("1.234,56", ".", "1234.56", None),
+        ("1,234.56", ",", "1234.56", None),
+        ("1.234", ",", "1234", None),
+        ("1.234", ".", "1.234", None),
+        ("0,125", ".", "0.125", None),
+        ("1.234.567", ".", "1234567", None),
+        ("₹12,34,567.5", ".", "1234567.5", "INR"),
+        ("chf 1'234.-", ".", "1234", "CHF"),
+        ("\u22121\u202f234,5 €", ",", "-1234.5", "EUR"),
+        ("$.50", ".", "0.50", None),
+    ],
+)
+def test_amounts_as_people_type_them(typed, mark, number, currency):
+    assert amounts.read(typed, mark) == (number, currency)
+
+
+@pytest.mark.parametrize("typed", ["twelve", ",", "1.23.4", "1,2,3", "--1", "-€-1", "9" * 99])
+def test_what_is_no_amount_is_refused(typed):
+    with pytest.raises(InvalidError):
+        amounts.read(typed, ".")
+
+
+def test_every_clash_waits_for_its_own_choice(signed_in, add, cast):
+    doc_id, http = add("text", "Old"), signed_in()
+    field = custom_fields.create(cast.owner, NewField(name="Rent", data_type="monetary"))
+    custom_fields.set_value(cast.owner, doc_id, "Rent", 777)
+    documents.edit(cast.owner, doc_id, DocumentEdit(title="Theirs"))
+    name, path = f"custom-{field}", f"/documents/{doc_id}"
+    form = {name: "1.200,50", f"revision_{name}": 0, "title": "Mine", "revision_title": 0}
+    clash = http.post(path, data=form)
+    assert (clash.status_code, clash.text.count("Keep mine")) == (409, 2)
+    assert "<strong>777</strong>" in clash.text and 'value="1.200,50"' in clash.text
+    form[f"overrule_{name}"] = documents.get_document(cast.member, doc_id).revision
+    assert http.post(path, data=form).text.count("Keep mine") == 1
+    assert http.post(path, data=form | {"yield": "title"}).status_code == 303
+    document = documents.get_document(cast.member, doc_id)
+    assert (document.title, document.custom_fields[0].value) == ("Theirs", 1200.5)
+
+
+def test_a_clash_over_the_text_shows_both(signed_in, add, cast):
+    doc_id = add("text", "Old")
+    documents.edit(cast.owner, doc_id, DocumentEdit(content="their words"))
+    clash = signed_in().post(f"/documents/{doc_id}/text", data={"content": "mine!", "revision": 0})
+    assert clash.status_code == 409
+    assert "their words" in clash.text and "mine!" in clash.text
+
+
+@pytest.mark.parametrize("path", ["/documents/1", "/documents/1/text", "/inbox/1"])
+def test_restricted_text_is_sent_only_when_revealed(signed_in, add, cast, run_jobs, path):
+    doc_id, http = (
+        add("Diagnosis of 3 March 2024\nAggravation on 9 May 2024", "Note.txt"),
+        signed_in(),
+    )
+    run_jobs()
+    documents.edit(cast.member, doc_id, DocumentEdit(sensitivity="restricted", title="Note"))
+    covered, shown = http.get(path).text, re.compile("Aggravation|<iframe")
+    assert "Reveal" in covered and not shown.search(covered)
+    assert shown.search(http.get(f"{path}?reveal=1").text)
+
+
+def test_a_damaged_trail_still_opens_the_document(signed_in, add):
+    page = signed_in().get(f"/documents/{add('text')}?from=page%3Dx")
+    assert page.status_code == 200 and "Back to the list" not in page.text

@@ -1,0 +1,44 @@
+"""Amounts and numbers as people type them."""
+
+import re
+from typing import NamedTuple
+
+from app.core.errors import InvalidError
+
+_SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR"}  # "$" and "¥" stand for several.
+_UNIT = r"[A-Za-z]{3}|[€£₹$¥]"
+_TYPED = re.compile(rf"([-+]?)({_UNIT})?([-+]?)([0-9.,]{{1,40}}?)(?:[.,]--?)?({_UNIT})?")
+# In threes, or in twos before the last three as in India.
+_WHOLE = re.compile(r"[0-9]*|[1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\1)*[0-9]{3}")
+
+
+class Typed(NamedTuple):
+    number: str
+    currency: str | None
+
+
+def read(text: str, decimal_mark: str) -> Typed:
+    """`decimal_mark` is the typist's own. It only settles whether 1.234 is over a thousand."""
+    bare = re.sub(r"[\s'\u2019]", "", re.sub("[\u2212\u2013]", "-", text))
+    if not (found := _TYPED.fullmatch(bare)):
+        raise _refusal()
+    sign, before, late_sign, digits, after = found.groups()
+    whole, fraction = _split(digits, decimal_mark)
+    if not _WHOLE.fullmatch(whole) or not whole + fraction or (sign and late_sign):
+        raise _refusal()
+    number = sign + late_sign + (re.sub("[.,]", "", whole) or "0") + (fraction and f".{fraction}")
+    unit = before or after or ""
+    return Typed(number, unit.upper() if unit.isalpha() else _SYMBOLS.get(unit))
+
+
+def _split(digits: str, decimal_mark: str) -> tuple[str, str]:
+    if not (marks := re.findall("[.,]", digits)) or marks.count(marks[-1]) > 1:
+        return digits, ""
+    if marks[-1] != decimal_mark and _WHOLE.fullmatch(digits):
+        return digits, ""
+    whole, _, fraction = digits.rpartition(marks[-1])
+    return whole, fraction
+
+
+def _refusal() -> InvalidError:
+    return InvalidError("This is not a number. Write it like 1,234.56 or 1.234,56.")

@@ -1,0 +1,32 @@
+// The sections beside a document. They stay as someone left them when they are refreshed, open
+// when a link points at them, and fetch what is costly only once they are open.
+const chosen = new Map();
+
+async function fillIn(link) {
+  const response = await fetch(link.href, { headers: { Accept: "text/html" } }).catch(() => null);
+  const excerpt = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[data-excerpt]");
+  if (!excerpt) return;
+  link.previousElementSibling?.remove();
+  link.before(excerpt);
+  excerpt.dispatchEvent(new Event("sandook:replaced", { bubbles: true }));
+}
+
+function openLinked() {
+  const fold = document.getElementById(location.hash.slice(1));
+  if (!fold?.matches(".fold")) return;
+  chosen.set(fold.id, (fold.open = true));
+  fold.scrollIntoView();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const fold = target.closest(".fold > summary")?.parentElement;
+  if (fold) chosen.set(fold.id, !fold.open);
+});
+document.addEventListener("sandook:replaced", ({ target }) => {
+  for (const [id, isOpen] of chosen) if (target.contains(document.getElementById(id))) document.getElementById(id).open = isOpen;
+});
+for (const link of document.querySelectorAll("[data-excerpt-of]")) {
+  link.closest(".fold").addEventListener("toggle", ({ target }) => target.open && fillIn(link));
+}
+addEventListener("hashchange", openLinked);
+openLinked();
