@@ -65,7 +65,7 @@ def test_undo_brings_back_no_deleted_label(cast, add, listed, change, undo):
 
 def test_undo_of_the_trash_and_of_restoring(cast, add, listed, change, undo, travel):
     first, purged, restored = add("a"), add("b"), add("c")
-    newer = versions.list_versions(cast.member, first, io.BytesIO(b"a, again"), "a").id
+    newer = versions.upload(cast.member, first, io.BytesIO(b"a, again"), "a").id
     undo_id = change([newer, purged, restored], "trash")
     purging.delete_for_good(cast.member, [purged])
     trash.restore(cast.member, restored)

@@ -244,15 +244,13 @@ def test_our_list_shows_a_phones_filters_and_takes_each_off(client, signed_in):
     view = {"name": "V", "filter_rules": [{"rule_type": n, "value": v} for n, v in rules]}
     client.ok("POST", "saved_views/", view | {"sort_field": "created"}, 201)
     page = signed_in().get("/views/1", follow_redirects=True).text
-    links = {
-        text: link
-        for link, text in re.findall(r'href="(\S*)" aria-label="Remove the filter: (.*?)"', page)
-    }
+    chips = re.findall(r'href="(\S*)"><[^>]*>Remove the filter: </span><[^>]*>(.*?)<', page)
+    links = {text: link for link, text in chips}
     assert list(links) == ["Tag One or Two", "No type", "Dated from 2020-01-01"]
     assert '<option value="date" selected>' in page
     wider = signed_in().get(html.unescape(links["No type"])).text
-    assert ['/documents/1"' in each for each in (page, wider)] == [False, True]
-    assert '/documents/3"' not in wider
+    assert ["/documents/1?" in each for each in (page, wider)] == [False, True]
+    assert "/documents/3?" not in wider
 
 
 def test_every_rule_has_its_words(client, signed_in):
