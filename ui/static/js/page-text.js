@@ -96,7 +96,7 @@ async function step(direction) {
       Object.assign(mine, { page, hit });
       if (left) await markHits(left);
       await markHits(sheets[page]);
-      return centre(sheets[page].querySelector("mark.current"));
+      return bringIntoView(sheets[page].querySelector("mark.current"));
     }
     page = (page + direction + sheets.length) % sheets.length;
     hit = undefined;
@@ -105,10 +105,10 @@ async function step(direction) {
   report();
 }
 
-function centre(mark) {
+function bringIntoView(mark) {
   const viewer = byId("viewer");
   const [spot, frame] = [mark, viewer].map((element) => element?.getBoundingClientRect());
-  if (spot) viewer.scrollBy(spot.left - frame.left - frame.width / 2, spot.top - frame.top - frame.height / 2);
+  if (spot) viewer.scrollBy(spot.left - frame.left - frame.width / 2, spot.top - frame.top - frame.height / 3);
 }
 
 async function find(words) {
