@@ -10,7 +10,7 @@ from app.core import crypto
 from app.core.actor import Actor, AuthnBy, Role
 from app.core.errors import ConflictError, InvalidError, UnauthorizedError
 from app.core.shapes import Body, OptionalName, Shape, one_line
-from app.store import audit
+from app.store import audit, succession
 from app.store.db import write
 from app.store.folder import folder
 from app.store.models.people import User
@@ -95,11 +95,12 @@ def set_up(form: Setup) -> Actor:
     password_hash = crypto.hash_password(form.password)
     with write():
         check_not_set_up()
-        if User.get_or_none(email=form.email):
-            message = "email: an imported account has this address. Use another one for now."
-            raise ConflictError(message, "email_taken", field="email")
         owner = _owner()
-        owner.email, owner.display_name = form.email, form.display_name
+        if imported := User.get_or_none(email=form.email):
+            succession.replace_account(owner.id, imported.id)
+            owner = imported
+        owner.role, owner.disabled = Role.OWNER, False
+        owner.email, owner.display_name = form.email, form.display_name or owner.display_name
         owner.password_hash = password_hash
         owner.save()
         actor = actor_for(owner)

@@ -140,7 +140,7 @@ class Users:
                 missing.append((user, address))
         admin = User.get_by_id(self.admin_id)
         for user, address in missing:
-            is_nameless = address in _NO_ADDRESS or not admin.email  # or it is yet to be set up
+            is_nameless = address in _NO_ADDRESS
             if user.is_superuser and user.is_active and is_nameless and self._is_free(admin):
                 self._take(user, admin)
                 self._remark(f"The superuser {user.username} is {admin.email or 'the owner'} here.")

@@ -4,7 +4,9 @@ import pytest
 
 from app.core.actor import Role
 from app.core.paperless_terms import INBOX_TAG_ID
-from app.ops import accounts, documents
+from app.ops import accounts, documents, switching
+from app.ops.switch_runs import Request
+from app.store.models.documents import Document
 from app.store.models.filing import Label
 from app.store.models.people import User
 from app.store.models.rules import Automation, Rule
@@ -140,3 +142,22 @@ def test_views_get_our_ids(export, take_in, ask):
     assert (first, second) == (str(Label.get(name="Tax").id), str(INBOX_TAG_ID))
     assert (shown["show_on_dashboard"], shown["show_in_sidebar"]) == (True, False)
     assert ask(custom_field_query=query).keys() == {"Wanted"}
+
+
+@pytest.mark.parametrize("email", ["ann@example.com", "boss@example.com", "new@example.com"])
+def test_set_up_may_come_after_the_import(fresh_archive, tmp_path, email):
+    export = Export(tmp_path / "export")
+    export.document("admin", owner=export.user("admin", email="", is_superuser=True))
+    export.document("boss", owner=export.user("boss", is_superuser=True))
+    export.document("ann", owner=export.user("ann"))
+    export.document("nobody", owner=None)
+    form = Request(path=str(export.write()), dry_run=False)
+    switching.take_in(accounts.console_actor(), form, lambda *_: None)
+
+    token = accounts.pending_setup_token()
+    me = accounts.set_up(accounts.Setup(token=token, email=email, password="a long password"))
+    assert me == accounts.console_actor()
+    assert {user.email for user in User.select()} == {"ann@example.com", "boss@example.com", email}
+    mine = {document.title for document in Document.filter(owner_id=me.user_id)}
+    assert mine == {"admin", "nobody", email.partition("@")[0]} - {"new"}
+    assert switching.take_in(me, form, lambda *_: None).added == 0

@@ -1,0 +1,30 @@
+"""Passing on all that the owner's account gathered before anyone had set it up."""
+
+from app.store import audiences
+from app.store.db import db
+from app.store.models.documents import Document
+from app.store.models.imports import ImportedRecord
+from app.store.models.people import User
+from app.store.models.sharing import Audience, DefaultAudience
+
+_REFERENCES = """
+SELECT t.name, k."from" FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k
+WHERE t.type = 'table' AND k."table" = 'users' AND t.name != 'audiences'
+"""
+
+
+def replace_account(old_id: int, heir_id: int) -> None:
+    """Within a transaction. Where only one can stay, such as a preference, the heir's does."""
+    DefaultAudience.delete_by_id(old_id)
+    for audience in list(Audience.filter(owner_id=old_id)):
+        theirs = audiences.audience_for(heir_id, audiences.grants_of(audience.id))
+        moved = Document.update(owner_id=heir_id, audience_id=theirs)
+        moved.where(Document.audience_id == audience.id).execute()
+        audience.delete_instance()
+    for table, column in db.execute_sql(_REFERENCES).fetchall():
+        sql = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"
+        db.execute_sql(sql, (heir_id, old_id))
+    ImportedRecord.update(new_id=heir_id).where(
+        ImportedRecord.key.startswith("auth.user:"), ImportedRecord.new_id == old_id
+    ).execute()
+    User.delete_by_id(old_id)
