@@ -32,6 +32,7 @@ KIND_NAMES = {
     "warranty": "Warranty ends",
 }
 _OVERDUE_DAYS = 30  # for which a deadline that nobody confirmed stays on the agenda
+_LATE_ARRIVAL = "-14 days"  # A bill may lie in the post, or on the desk, until after it is due.
 _MOST_OF_A_DOCUMENT = 200
 
 
@@ -175,12 +176,12 @@ def _load(actor: Actor, deadline_id: int, permission: Permission) -> tuple[Deadl
 
 
 def _is_on_agenda() -> Any:
-    """What was past when it was found is history, not overdue."""
+    """What was long past when it was found is history, not overdue."""
     lapsed = clock.utc_day(clock.now()) - timedelta(_OVERDUE_DAYS)
     return (Deadline.state == "confirmed") | (
         (Deadline.state == "suggested")
         & (Deadline.date >= lapsed.isoformat())
-        & (Deadline.date >= fn.date(Deadline.created_at, "unixepoch"))
+        & (Deadline.date >= fn.date(Deadline.created_at, "unixepoch", _LATE_ARRIVAL))
     )
 
 

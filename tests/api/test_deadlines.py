@@ -51,12 +51,13 @@ def test_a_deadline_quotes_its_sentence(read, http, api, cast):
 
 
 def test_old_bills_are_history_and_a_missed_one_is_overdue_for_a_month(read, found, travel):
-    old = read(f"Invoice date: {day(-31)}\nPayable within 30 days.")
+    old = read(f"Invoice date: {day(-45)}\nPayable within 30 days.")
     read(f"Invoice date: {day(0)}\nPayable within 3 days.")
     read("An undated manual. 2 year warranty. Please register by 1 May.")
-    assert found(doc_id=old.id) == [("due", day(-1), "suggested")]
+    assert found(doc_id=old.id) == [("due", day(-15), "suggested")]
+    read(f"Invoice date: {day(-19)}\nPayable within 14 days.")
     travel(10 * clock.DAY)
-    assert found() == [("due", day(3), "suggested")]
+    assert found() == [("due", day(-5), "suggested"), ("due", day(3), "suggested")]
     travel(25 * clock.DAY)
     assert found() == []
 
