@@ -211,6 +211,8 @@ class Sentence:
         start, end = self._bounds(time)
         before = [c for c in reversed(self._cues) if 0 <= time.start - c.start <= _REACH]
         after = [c for c in self._cues if 0 <= c.start - time.end <= _REACH]
+        # In "a call on 10 June about the report due on 11 June", "due" is taken.
+        after = [c for c in after if not self._text.startswith((" on #", " by #"), c.end)]
         own = [cue for cue in before + after if start <= cue.start < end]
         if own and own[0].topic in (Topic.HAND_IN, Topic.PAY) and own[0].start < time.start:
             # A German clause ends in its verb: "Die Zahlung wird bis ... erstattet".
