@@ -27,6 +27,7 @@ class Page:
     text: str = ""  # from a text layer that can be trusted
     needs_ocr: bool = False
     barcodes: list[str] = field(default_factory=list)  # of a page that needs no OCR
+    was_read: bool = False  # a picture with hidden text, as a scanner's own OCR leaves it
 
 
 @dataclass

@@ -74,7 +74,7 @@ class PdfFile:
         texts = [own] if trusted else []
         text = text_layer.without_junk("\n".join(texts + [text for text, _ in added.texts]))
         codes = [] if needs_ocr else pdf_barcodes.find(page, contents, own, added.stamps)
-        return Page(width, height, text, needs_ocr, codes)
+        return Page(width, height, text, needs_ocr, codes, contents.is_read_scan())
 
     def scan(self, index: int) -> Image.Image:
         page = self._document.page(index)

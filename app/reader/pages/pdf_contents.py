@@ -60,6 +60,9 @@ class Contents:
         """By a scan, or by stationery."""
         return _make_a_scan(self.pictures, _COVERED_SHARE * self.frame.area)
 
+    def is_read_scan(self) -> bool:
+        return self.is_covered() and _was_read(self.frame, self.written)
+
     def shows_more_than(self, text: str) -> bool:
         """Whether there may be words in pictures or curves, besides this text of the page's."""
         little = len(text) < _LITTLE_TEXT
