@@ -14,6 +14,7 @@ from app.ops import (
     read_queue,
     reading,
     rule_sweeps,
+    scan_checks,
     search,
     switch_runs,
     webhook_delivery,
@@ -36,4 +37,5 @@ HANDLERS: Handlers = {
     search.CATCH_UP: Handler(search.catch_up),
     switch_runs.KIND: Handler(switch_runs.run, give_up=switch_runs.give_up),
     import_finishing.KIND: Handler(import_finishing.finish),
+    scan_checks.KIND: Handler(scan_checks.look_over),
 }

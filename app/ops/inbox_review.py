@@ -9,7 +9,15 @@ from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
 from app.core.shapes import Body, Date, Id, Name, Shape, Title
-from app.ops import categories, changes, documents, labels, learning_examples, suggestions
+from app.ops import (
+    categories,
+    changes,
+    documents,
+    labels,
+    learning_examples,
+    scan_checks,
+    suggestions,
+)
 from app.ops.changes import Source
 from app.ops.learning_examples import CATEGORY_FIELD, TYPE_FIELD
 from app.ops.suggestions import DATE, TITLE, Suggested
@@ -129,6 +137,7 @@ def note_page_count(actor: Actor, document: Document, shown: int) -> None:
             revision=document.revision,
             user_id=actor.user_id,
         ).execute()
+        scan_checks.after_confirming(document.id)
 
 
 def _current(document: Document) -> Filing:

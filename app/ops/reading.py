@@ -23,6 +23,7 @@ from app.ops import (
     passwords,
     reactions,
     readers,
+    scan_checks,
     settings,
 )
 from app.ops.changes import Source
@@ -170,6 +171,8 @@ def _keep(doc_id: int, found: Reading, derived: dict[str, blobs.Staged]) -> Docu
     document.page_count = len(found.pages) or None
     document.save()
     replace_pages(doc_id, found)
+    if found.came_read:
+        scan_checks.note_scanner_text(doc_id)
     changes.apply(document, {"content": found.text}, Source.READER)
     return document
 

@@ -6,17 +6,22 @@ from typing import Any
 
 from pydantic import Field, TypeAdapter
 
+from app import access
 from app.core.errors import SandookError
 from app.core.shapes import Shape
 from app.ops import files, readers, settings, twin_finding
+from app.ops.jobs import Work
 from app.reader import legibility, results, stored_ocr
 from app.reader.pool import PoolClosedError
 from app.reader.words import OcrPage
+from app.store import queue
 from app.store.db import after_commit, db, write
 from app.store.models.documents import Document, DocumentPage
-from app.store.models.scans import Scan
+from app.store.models.scans import PageConfirmation, Scan
 
 log = logging.getLogger(__name__)
+
+KIND = "look-over-scan"
 
 _OCR_SHARE = "SELECT avg(ocr IS NOT NULL) FROM document_pages WHERE document_id = ?"
 
@@ -27,10 +32,34 @@ class PageCheck(Shape):
     confidence: float | None = Field(description="The OCR's, from 0 to 1.")
 
 
+def note_scanner_text(doc_id: int) -> None:
+    """Judging it takes the OCR that reading it did not, so that waits until someone confirms it."""
+    Scan.insert(document_id=doc_id, declared=True, pages=[]).on_conflict_ignore().execute()
+
+
+def after_confirming(doc_id: int) -> None:
+    scan = Scan.get_or_none(document_id=doc_id)
+    if scan and scan.awaits_confirmation:
+        Scan.update(pages=None).where(Scan.document_id == doc_id).execute()
+        queue.enqueue(KIND, doc_id, queue.Priority.BULK)
+
+
+@access.public
+def look_over(work: Work) -> None:
+    assert work.doc_id
+    _look_over(work.doc_id, declared=True)
+
+
 def schedule(document: Document) -> None:
     """Within the transaction that closes a reading. Until it is looked over, nothing is vouched
     for, so a crash in between costs only the mark."""
     known = Scan.get_or_none(document_id=document.id)
+    if known and known.awaits_confirmation:
+        twin_finding.remember(document)
+        after_commit(partial(twin_finding.find, document))
+        if PageConfirmation.get_or_none(document_id=document.id):
+            after_confirming(document.id)
+        return
     declared = bool(known and known.declared)
     (ocr_share,) = db.execute_sql(_OCR_SHARE, (document.id,)).fetchone()
     if known or document.mime_type.startswith("image/") or (ocr_share or 0) >= 0.5:

@@ -58,7 +58,7 @@ def of(document: Document) -> Verdict:
             reason = "It has not been read."
         return Verdict(**facts, state="not_a_scan", reason=reason)
     pages = [PageCheck(**page) for page in scan.pages or []]
-    conditions = [_read(document, pages), _confirmed(document), _backed_up(document)]
+    conditions = [_read(document, scan, pages), _confirmed(document), _backed_up(document)]
     state: State = "safe" if all(condition.met for condition in conditions) else "not_yet"
     return Verdict(**facts, state=state, conditions=conditions, pages=pages)
 
@@ -79,7 +79,7 @@ def _never(document: Document) -> str:
     return ""
 
 
-def _read(document: Document, pages: list[PageCheck]) -> Condition:
+def _read(document: Document, scan: Scan, pages: list[PageCheck]) -> Condition:
     def unmet(evidence: str, advice: str) -> Condition:
         return Condition(name="read", met=False, evidence=evidence, advice=advice)
 
@@ -87,6 +87,9 @@ def _read(document: Document, pages: list[PageCheck]) -> Condition:
         return unmet("It is still being read.", "Wait a moment.")
     if document.status != "ready" or document.status_detail:
         return unmet(document.status_detail, "Choose More → Read again, or scan it again.")
+    if scan.awaits_confirmation:
+        advice = "Confirm its page count, and Sandook checks how legible the pictures are."
+        return unmet("Only its scanner has read it so far.", advice)
     if not pages or len(pages) != document.page_count:
         advice = "If that stays so, choose More → Read again."
         return unmet("Its pages have not been looked over yet.", advice)

@@ -55,6 +55,7 @@ class Reading:
     facts: Facts
     attachments: list[Attachment]
     notes: list[str]  # what was left unread, and why
+    came_read: bool = False  # a scan with its scanner's own text
 
 
 def survey_file(pool: ReaderPool, order: Order) -> Survey:
@@ -98,12 +99,14 @@ def join_up(survey: Survey, pages: list[ReadPage]) -> Reading:
     notes = [survey.note, _describe_problems(pages)]
     if len(text) > MAX_CHARACTERS:
         notes.append(f"Only the first {MAX_CHARACTERS:,} characters are kept for search.")
+    pictures = sum(page.was_read or page.needs_ocr for page in survey.pages)
     return Reading(
         text[:MAX_CHARACTERS] if text.strip() else "",
         pages,
         survey.facts,
         survey.attachments,
         list(filter(None, notes)),
+        any(page.was_read for page in survey.pages) and 2 * pictures >= len(survey.pages),
     )
 
 

@@ -154,6 +154,19 @@ def test_a_pdf_with_its_own_text_is_no_scan_until_someone_says_so(cast, read, ru
     assert verdict(doc_id).pages[0].confidence
 
 
+def test_a_scan_with_its_scanners_text_is_known_and_judged_once_confirmed(
+    cast, read, run_jobs, verdict, missing, api
+):
+    first = read(samples.scanned_pdf([*LETTER, "Customer 4471902", "Meter 88213 on 3 March"]))
+    doc_id = read(blobs.path_of(first.archive_blob).read_bytes(), "searchable.pdf").id
+    assert (verdict(doc_id).pages, missing(doc_id)) == ([], ["read", "confirmed", "backed_up"])
+    assert api().get("/api/twins/").json["count"] == 1
+    file(cast, doc_id, page_count=1)
+    assert "read" in missing(doc_id)
+    run_jobs()
+    assert missing(doc_id) == ["backed_up"]
+
+
 def test_identity_papers_are_never_marked_whatever_becomes_of_their_category(cast, read, verdict):
     doc_id, admin = read(samples.text_pdf("Passport")).id, cast.owner
     file(cast, doc_id, IDENTITY, page_count=1)

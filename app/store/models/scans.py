@@ -12,6 +12,11 @@ class Scan(Row):
     class Meta:
         table_name = "scans"
 
+    @property
+    def awaits_confirmation(self) -> bool:
+        """Before its pages are looked over. If that is only still to happen, they are None."""
+        return bool(self.pages == [])
+
 
 class PageConfirmation(Row):
     document_id = IntegerField(primary_key=True)
