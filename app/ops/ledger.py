@@ -8,10 +8,10 @@ from peewee import Case, fn
 
 from app import access
 from app.core.actor import Actor
-from app.ops import twins
 from app.store.db import db
 from app.store.models.documents import Document, DocumentAttachment
 from app.store.models.filing import DocumentLabel, Label
+from app.store.models.scans import Twin
 
 Repeat = Literal["same file", "mail of an attachment", "same invoice number", "second scan"]
 
@@ -123,10 +123,15 @@ def _repeats(actor: Actor, among: list[int] | None) -> list[tuple[Any, Repeat]]:
         other.listed != 0,
         access.visible(actor, other.audience_id),
         other.date.is_null(False),
-        Document.total.is_null() | (other.total.cast("REAL") == Document.total.cast("REAL")),
+        Document.total.is_null() | other.total.is_null(False),
     )
     if among is not None:
         standing_in = standing_in.where((other.id + 0).in_(among))
+    first_scans = Twin.select(Twin.earlier_id).where(Twin.later_id == Document.id, ~Twin.differ)
+    first_scan = standing_in.where(other.id.in_(first_scans))
+    standing_in = standing_in.where(
+        Document.total.is_null() | (other.total.cast("REAL") == Document.total.cast("REAL"))
+    )
     same_file = standing_in.where(
         other.original_blob == Document.original_blob, other.id < Document.id
     )
@@ -136,5 +141,5 @@ def _repeats(actor: Actor, among: list[int] | None) -> list[tuple[Any, Repeat]]:
     return [
         (fn.EXISTS(same_file), "same file"),
         (fn.EXISTS(standing_in.where(other.id.in_(attached))), "mail of an attachment"),
-        (twins.is_second_scan(actor), "second scan"),
+        (fn.EXISTS(first_scan), "second scan"),
     ]

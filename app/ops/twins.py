@@ -35,15 +35,6 @@ class Comparison(Pair):
     differ: bool = Field(description="Someone said that they are different papers.")
 
 
-def is_second_scan(actor: Actor | None = None) -> Any:
-    """A condition on Document: it is the later of two live scans of one paper.
-
-    What is shown to someone passes the actor, so that a scan which they cannot see hides nothing.
-    """
-    pairs = Twin.select(Twin.later_id).where(~Twin.differ, _is_live(Twin.earlier_id, actor))
-    return (Document.listed == 1) & Document.id.in_(pairs)
-
-
 @access.requires(Scope.DOCUMENTS_READ)
 def list_pairs(actor: Actor, query: TwinQuery) -> Listing[Pair]:
     """Those that nobody has decided on, newest first."""
@@ -91,9 +82,9 @@ def _seen_by(actor: Actor) -> Any:
     return Twin.select().where(_is_live(Twin.later_id, actor), _is_live(Twin.earlier_id, actor))
 
 
-def _is_live(doc_id: Any, actor: Actor | None) -> Any:
+def _is_live(doc_id: Any, actor: Actor) -> Any:
     scan = Document.alias()
-    seen = access.visible(actor, scan.audience_id) if actor else SQL("1")
+    seen = access.visible(actor, scan.audience_id)
     return fn.EXISTS(scan.select(SQL("1")).where(scan.id == doc_id, scan.listed == 1, seen))
 
 

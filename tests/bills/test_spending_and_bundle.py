@@ -49,6 +49,15 @@ def test_spending_counts_each_bill_once_and_keeps_currencies_apart(bill, api, ca
     assert (sheet[0]["Title"], sheet[0]["Number"]) == ("'=1+1", str(first))
 
 
+def test_a_second_scan_counts_if_the_first_does_not(bill, api, cast):
+    hidden = bill("2025-03-01", by=cast.outsider)
+    for first in (bill(None), bill("2025-03-01", None), hidden):
+        second = bill("2025-03-01")
+        with write():
+            Twin.create(later_id=second, earlier_id=first, likeness=1)
+    assert api().get("/api/spending/?year=2025").json["currencies"][0]["total"] == "90.00"
+
+
 def test_the_bundle_says_what_is_missing_and_what_is_left_out(autumn, bill, api, cast):
     for year in (2023, 2024):
         bill(f"{year}-02-10", "400.00", "Insurer")

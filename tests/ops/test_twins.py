@@ -8,7 +8,6 @@ from app.ops.page_tools import Rotation
 from app.ops.twins import TwinQuery
 from app.reader import same_paper
 from app.store.models.deadlines import Deadline
-from app.store.models.documents import Document
 from tests import samples
 
 BILL = """City Power Company
@@ -37,10 +36,6 @@ def pairs(cast):
         return [(each.earlier.id, each.later.id) for each in found]
 
     return pairs
-
-
-def second_scans(actor=None):
-    return [document.id for document in Document.select().where(twins.is_second_scan(actor))]
 
 
 @pytest.mark.parametrize(
@@ -82,20 +77,20 @@ def test_a_second_scan_is_pointed_out_to_those_who_see_both(
 ):
     first, second = pair
     read(scan(BILL.replace("June", "July")))
-    assert (pairs(), second_scans()) == ([pair], [second])
+    assert pairs() == [pair]
     browser = signed_in()
     assert "scanned twice" in browser.get(f"/documents/{first}").text
     assert browser.get(f"/documents/{first}/twins/{second}").text.count("Keep this one") == 2
 
     share(second, cast.outsider)
-    assert (pairs(cast.outsider), second_scans(cast.outsider)) == ([], [])
+    assert pairs(cast.outsider) == []
     with pytest.raises(NotFoundError):
         twins.compare(cast.outsider, second, first)
     with pytest.raises(ConflictError, match="Share it"):
         twin_keeping.keep(cast.member, first, second)
 
     trash.trash(cast.member, first)
-    assert (pairs(), second_scans()) == ([], [])
+    assert pairs() == []
     trash.restore(cast.member, first)
     turned = page_tools.rotate(cast.member, first, Rotation(degrees=180)).id
     run_jobs()
@@ -104,7 +99,7 @@ def test_a_second_scan_is_pointed_out_to_those_who_see_both(
     browser.post(f"/documents/{second}/twins/{turned}/different")
     page_tools.rotate(cast.member, second, Rotation(degrees=180))
     run_jobs()
-    assert (pairs(), second_scans()) == ([], [])
+    assert pairs() == []
 
 
 def test_keeping_one_loses_nothing_that_people_entered(cast, pair, pairs, api):
