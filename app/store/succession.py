@@ -5,6 +5,7 @@ from app.store.db import db
 from app.store.models.documents import Document
 from app.store.models.imports import ImportedRecord
 from app.store.models.people import User
+from app.store.models.rules import Automation
 from app.store.models.sharing import Audience, DefaultAudience
 
 _REFERENCES = """
@@ -27,4 +28,11 @@ def replace_account(old_id: int, heir_id: int) -> None:
     ImportedRecord.update(new_id=heir_id).where(
         ImportedRecord.key.startswith("auth.user:"), ImportedRecord.new_id == old_id
     ).execute()
+    for automation in list(Automation.select()):
+        for action in automation.actions:
+            params = action.get("params", {})
+            key = "principal_id" if params.get("principal_kind") == "user" else "owner_id"
+            if params.get(key) == old_id:
+                params[key] = heir_id
+        Automation.set_by_id(automation.id, {"actions": automation.actions})
     User.delete_by_id(old_id)

@@ -151,6 +151,8 @@ def test_set_up_may_come_after_the_import(fresh_archive, tmp_path, email):
     export.document("boss", owner=export.user("boss", is_superuser=True))
     export.document("ann", owner=export.user("ann"))
     export.document("nobody", owner=None)
+    when, what = export.add("workflowtrigger", type=2), export.add("workflowaction", assign_owner=1)
+    export.add("workflow", name="To admin", triggers=[when], actions=[what])
     form = Request(path=str(export.write()), dry_run=False)
     switching.take_in(accounts.console_actor(), form, lambda *_: None)
 
@@ -160,4 +162,5 @@ def test_set_up_may_come_after_the_import(fresh_archive, tmp_path, email):
     assert {user.email for user in User.select()} == {"ann@example.com", "boss@example.com", email}
     mine = {document.title for document in Document.filter(owner_id=me.user_id)}
     assert mine == {"admin", "nobody", email.partition("@")[0]} - {"new"}
+    assert Automation.get().actions[0]["params"] == {"owner_id": me.user_id}
     assert switching.take_in(me, form, lambda *_: None).added == 0
