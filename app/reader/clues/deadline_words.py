@@ -61,7 +61,7 @@ _TOPICS = {
         "|deliver(?:y|ed|s)?|ships?|shipped|shipping|dispatch(?:ed)?|arrives?|processed|processing"
         "|(?:billing|statement|service|accounting|pay|reporting|tax|usage|supply) (?:period|cycle"
         "|year)(?: ends| ending| end)?|closed|appointment|(?:will|should) be completed?"
-        "|(?:year|quarter|month|week)s? ending|will be (?:done|finished|ready)"
+        "|(?:year|quarter|month|week) ending|will be (?:done|finished|ready)"
         "|would have been [a-z]{1,14}|(?:has|have) completed"
         "|(?<!you are )expected to (?:finish|be (?:completed?|finished|done|ready))"
         "|periods? covered|paid (?:up )?(?:to|through)"
