@@ -3,7 +3,7 @@
 from pydantic import JsonValue, RootModel
 
 from app import access
-from app.core.actor import Actor
+from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, TooLargeError
 from app.core.shapes import MAX_INTEGER
 from app.ops import saved_views
@@ -45,7 +45,7 @@ def last_seen_event(actor: Actor) -> int:
     return seen if isinstance(seen, int) and 0 <= seen <= MAX_INTEGER else 0
 
 
-@access.signed_in
+@access.requires(Scope.DOCUMENTS_READ)
 def pinned_views(actor: Actor) -> list[View]:
     """Those that were deleted or are no longer shared drop out."""
     pinned = get(actor).root.get("pinned_views")
