@@ -55,7 +55,7 @@ def test_unlock_remember_and_forget(admin_page, server):
         server.upload(samples.text_pdf("Balance", encryption=pikepdf.Encryption(user="open")))
     )
     page.reload()
-    page.get_by_text("waiting for a password").click()
+    page.get_by_text("1 locked PDF").click()
     for password, outcome in [("wrong", "opened none"), ("open", "opened 1 of 1")]:
         page.get_by_label("Password of the PDF").fill(password)
         page.get_by_label("Remember it").check()
