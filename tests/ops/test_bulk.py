@@ -127,3 +127,13 @@ def test_all_matching_goes_in_turns_and_a_broken_run_can_be_undone(
     monkeypatch.setattr(bulk, "MOST_MATCHING", 5)
     with pytest.raises(TooLargeError):
         tag(6)
+
+
+def test_a_whole_list_is_changed_and_taken_back_over_the_api(api, add, listed):
+    add("a"), add("b")
+    http, path = api(), "/api/documents/bulk_edit"
+    assert http.get(f"{path}/matching?jd_area=40").json["may_trash"] == 2
+    reply = http.post(f"{path}/matching?jd_area=40", json={"method": "trash", "expected": 2}).json
+    assert (reply["applied"], listed()) == (2, [])
+    assert http.post(f"{path}/{reply['undo_id']}/undo").json == {"undone": 2, "kept": 0}
+    assert len(listed()) == 2
