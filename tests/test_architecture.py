@@ -59,3 +59,26 @@ def test_the_server_loads_no_ocr_pdf_or_picture_library():
 def test_every_setting_is_documented():
     documented = re.findall(r"`SANDOOK_(\w+)`", (ROOT / "docs/settings.md").read_text())
     assert set(documented) == {name.upper() for name in Settings.model_fields}
+
+
+def test_every_command_is_documented():
+    from app.main import _parser
+
+    commands = set(_parser()._subparsers._group_actions[0].choices)
+    documented = re.findall(r"\| `sandook \[?([a-z-]+)", (ROOT / "docs/install.md").read_text())
+    assert set(documented) - {"--version"} == commands
+
+
+def test_the_manual_has_no_broken_link_and_no_page_that_the_readme_leaves_out():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
+
+    readme, pages, broken = ROOT / "README.md", sorted(ROOT.glob("docs/*.md")), []
+    for page in (readme, *pages):
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []

@@ -65,7 +65,7 @@ def save(actor: Actor, doc_id: int, form: MultiDict[str, str]) -> dict[str, Refu
                 documents.edit(actor, doc_id, inputs.parse(DocumentEdit, edit))
         except (InvalidError, ConflictError) as error:
             is_clash = error.code == conflicts.CODE
-            message = forms._in_plain_words(error)
+            message = forms.in_plain_words(error)
             refusals[name] = Refusal(typed, message, errors.status_of(error), is_clash)
     return refusals
 

@@ -14,7 +14,7 @@ from app.web import errors
 
 def retry(template: str, error: SandookError, **context: Any) -> ResponseReturnValue:
     """Show the form again, with what was typed."""
-    problem = {"field": error.details.get("field"), "message": _in_plain_words(error)}
+    problem = {"field": error.details.get("field"), "message": in_plain_words(error)}
     page = render_template(template, problem=problem, typed=request.form, **context)
     return page, errors.status_of(error), errors.headers_of(error)
 
@@ -25,7 +25,7 @@ def flashing_refusals() -> Iterator[None]:
     try:
         yield
     except (InvalidError, ConflictError, TooLargeError) as error:
-        flash(_in_plain_words(error), "error")
+        flash(in_plain_words(error), "error")
 
 
 def redirect_within_site(wanted: str | None, otherwise: str) -> ResponseReturnValue:
@@ -34,7 +34,7 @@ def redirect_within_site(wanted: str | None, otherwise: str) -> ResponseReturnVa
     return redirect(wanted if wanted and is_local else otherwise, 303)
 
 
-def _in_plain_words(error: SandookError) -> str:
+def in_plain_words(error: SandookError) -> str:
     reason = error.message.removeprefix(f"{error.details.get('field')}: ")
     if reason.startswith("list should have at least"):
         return "Choose at least one."

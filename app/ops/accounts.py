@@ -10,6 +10,7 @@ from app.core import crypto
 from app.core.actor import Actor, AuthnBy, Role
 from app.core.errors import ConflictError, InvalidError, UnauthorizedError
 from app.core.shapes import Body, OptionalName, Shape, one_line
+from app.ops import settings
 from app.store import audit, succession
 from app.store.db import write
 from app.store.folder import folder
@@ -114,7 +115,9 @@ def actor_for(user: User) -> Actor:
 
 
 def avatar_url(user: User) -> str | None:
-    return f"/api/users/{user.id}/avatar" if user.avatar_blob else None
+    if not user.avatar_blob:
+        return None
+    return f"{settings.current().base_path}/api/users/{user.id}/avatar"
 
 
 @access.public

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 from app import access
-from app.access import Permission
 from app.core.actor import Actor, Scope
-from app.ops import approval_tasks, categories, rules, sources, stats, twins
+from app.ops import approval_tasks, inbox, rules, sources, stats, twins
 from app.ops.sources import SourceView
 from app.ops.stats import Stats
 from app.ops.twins import TwinQuery
-from app.store.models.documents import Document
 
 MOST_COUNTED = 1000
 
@@ -41,10 +39,4 @@ def count_inbox(actor: Actor) -> int:
     """Those that the actor may file. Every page shows it, so it stops at MOST_COUNTED."""
     if not access.holds(actor, Scope.DOCUMENTS_WRITE):
         return 0
-    waiting = Document.select(Document.id).where(
-        Document.listed == 1,
-        Document.jd_category_id == categories.inbox_id(),
-        ~Document.reviewed,
-        access.visible(actor, permission=Permission.CHANGE),
-    )
-    return int(waiting.limit(MOST_COUNTED).count())
+    return int(inbox.to_file(actor).limit(MOST_COUNTED).count())

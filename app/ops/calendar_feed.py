@@ -9,6 +9,7 @@ from app.core.actor import Actor, Scope
 from app.core.errors import NotFoundError
 from app.ops import accounts, deadlines
 from app.ops.deadlines import Entry
+from app.ops.document_views import SENSITIVE
 from app.store import audit
 from app.store.db import write
 from app.store.folder import folder
@@ -16,7 +17,6 @@ from app.store.models.deadlines import CalendarFeed
 from app.store.models.people import User
 
 _MOST_EVENTS = 5000
-_UNNAMED = ("confidential", "restricted")
 
 
 @access.requires(Scope.DOCUMENTS_READ)
@@ -62,7 +62,7 @@ def calendar(token: str, address_of: Callable[[int], str]) -> str:
 
 
 def _event(entry: Entry, archive: str, url: str) -> icalendar.Event:
-    is_named = entry.sensitivity not in _UNNAMED
+    is_named = entry.sensitivity not in SENSITIVE
     title = entry.title if is_named else "a private document"
     return icalendar.Event(
         uid=f"deadline-{entry.id}-{archive}@sandook",

@@ -11,6 +11,7 @@ from app.core.actor import Actor
 from app.core.classifying import Question
 from app.core.shapes import one_line
 from app.ops import facts, presets, suggestions
+from app.ops.document_views import SENSITIVE
 from app.reader.clues import names
 from app.reader.clues.lines import fold
 from app.store import fields
@@ -22,7 +23,6 @@ from app.store.models.filing import Category, Label, LabelCount
 _HEAD, _TAIL = 3000, 600
 _MOST_DATES, _MOST_CORRESPONDENTS, _MOST_TAGS = 12, 25, 60
 _DESCRIPTION = 80
-_LAN_ONLY = ("confidential", "restricted")
 _WORD = re.compile(r"[^\W_]{1,60}")
 
 
@@ -56,7 +56,7 @@ def about(document: Document, asker: Actor) -> Question:
         correspondents=likeliest("correspondent", _MOST_CORRESPONDENTS),
         categories={name: c.description[:_DESCRIPTION] for name, c in categories().items()},
         tags=likeliest("tag", _MOST_TAGS),
-        lan_only=document.sensitivity in _LAN_ONLY,
+        lan_only=document.sensitivity in SENSITIVE,
     )
 
 

@@ -15,6 +15,7 @@ from app.store.models.documents import Document, DocumentText
 
 Status = Literal["processing", "ready", "locked", "failed"]
 Sensitivity = Literal["", "public", "internal", "confidential", "restricted"]
+SENSITIVE = ("confidential", "restricted")
 
 
 class _Common(Shape):

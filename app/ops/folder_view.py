@@ -15,6 +15,7 @@ from app.core.errors import ConflictError
 from app.core.shapes import Body, Id, Shape, invalid_field
 from app.ops import document_names, drop_folders
 from app.ops.document_names import DEFAULT_TEMPLATE, TemplateText
+from app.ops.document_views import SENSITIVE
 from app.ops.drop_folders import FolderPath
 from app.store import audit, copy_tree, queue
 from app.store.db import write
@@ -85,7 +86,7 @@ def exposed(chosen: Choices) -> Any:
             AudienceGrant.principal_kind == "group", AudienceGrant.principal_id == EVERYONE
         )
         whose |= Document.audience_id.in_(with_everyone)
-    left_out = () if chosen.include_sensitive else ("confidential", "restricted")
+    left_out = () if chosen.include_sensitive else SENSITIVE
     return Document.listed & whose & Document.sensitivity.not_in(left_out)
 
 

@@ -27,9 +27,7 @@ class Waiting(NamedTuple):
 @access.requires(Scope.DOCUMENTS_READ)
 def waiting(actor: Actor, after_id: int | None = None) -> Waiting:
     """Those in the Inbox that the actor may file. They come up newest first, once they are read."""
-    in_inbox = _changeable(actor).where(
-        Document.jd_category_id == categories.inbox_id(), ~Document.reviewed
-    )
+    in_inbox = to_file(actor)
     # Spelt so that SQLite takes the small index of unread documents.
     being_read = in_inbox.where(SQL("status != 'ready'"), Document.status == "processing")
     ahead = in_inbox.where(Document.status != "processing")
@@ -58,6 +56,11 @@ def filed_automatically(actor: Actor, query: PageQuery) -> Listing[DocumentRow]:
 @access.requires(Scope.DOCUMENTS_READ)
 def count_filed_automatically(actor: Actor) -> int:
     return int(_unconfirmed(actor).count())
+
+
+def to_file(actor: Actor) -> Any:
+    in_inbox = Document.jd_category_id == categories.inbox_id()
+    return _changeable(actor).where(in_inbox, ~Document.reviewed)
 
 
 def _unconfirmed(actor: Actor) -> Any:

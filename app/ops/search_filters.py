@@ -13,6 +13,7 @@ from app import access
 from app.core.actor import Actor
 from app.core.errors import InvalidError
 from app.ops import categories, labels
+from app.ops.document_views import SENSITIVE
 from app.store.models.documents import Document
 from app.store.models.filing import DocumentLabel, Label
 from app.store.search import terms
@@ -104,7 +105,7 @@ def _state(value: str) -> Any:
     inbox = Document.jd_category_id == categories.inbox_id()
     states = {"inbox": inbox, "filed": ~inbox, "untagged": ~fn.EXISTS(any_tag)}
     states |= {name: Document.status == name for name in ("locked", "failed", "processing")}
-    states |= {name: Document.sensitivity == name for name in ("confidential", "restricted")}
+    states |= {name: Document.sensitivity == name for name in SENSITIVE}
     if value.lower() not in states:
         raise _wrong("is", f"use one of {', '.join(states)}.")
     return states[value.lower()]

@@ -11,6 +11,7 @@ from app.core.errors import ConflictError, TooLargeError
 from app.core.recurrence import oddities
 from app.core.shapes import Date, IdList, Shape, invalid_field
 from app.ops import bundle_index, categories, ledger, series_views, share_links
+from app.ops.document_views import SENSITIVE
 from app.ops.files import StoredFile
 from app.ops.ledger import Entry
 from app.ops.series_views import Finding, SeriesView
@@ -78,7 +79,7 @@ def contents(actor: Actor, choice: Choice) -> Contents:
         year=year,
         documents=len(sizes),
         size=sum(sizes),
-        confidential=_some(inside.where(Document.sensitivity.in_(("confidential", "restricted")))),
+        confidential=_some(inside.where(Document.sensitivity.in_(SENSITIVE))),
         missing=missing,
         not_again=Some(
             count=len(not_again),

@@ -37,7 +37,6 @@ def test_file_a_document_and_share_it_with_the_household(admin_page, server, gue
     page.get_by_label("Add the correspondent").click()
     page.get_by_text("Custom fields").click()
     page.get_by_label("reviewed", exact=True).select_option("Yes")
-    page.get_by_label("Set reviewed").click()
     page.get_by_label("New note").fill("Renews in January")
     page.get_by_role("button", name="Add note").click()
     assert fits()

@@ -20,7 +20,7 @@ from app.ops import (
 )
 from app.ops.autocomplete import Beginning
 from app.ops.document_lists import DocumentQuery
-from app.ops.document_views import DocumentRow
+from app.ops.document_views import SENSITIVE, DocumentRow
 from app.ops.paging import Listing
 from app.web import inputs
 from ui import bulk_outcome, filter_chips, visitor
@@ -30,7 +30,6 @@ blueprint = Blueprint("lists", __name__)
 
 _DISPLAYS = ("cards", "table")
 _DISPLAY_COOKIE = "sandook_display"
-_COVERED = ("confidential", "restricted")
 
 
 @blueprint.get("/documents")
@@ -125,7 +124,7 @@ def _frame(actor: Actor, query: DocumentQuery) -> dict[str, Any]:
 def _found(actor: Actor, query: DocumentQuery, listing: Listing[DocumentRow]) -> dict[str, Any]:
     words = listing.corrected_q or query.q
     state = {n: v for n, v in request.args.items() if v} | {"ordering": query.ordering}
-    uncovered = [row.id for row in listing.items if row.sensitivity not in _COVERED]
+    uncovered = [row.id for row in listing.items if row.sensitivity not in SENSITIVE]
     return {
         "listing": listing,
         "counts": facets.by_category(actor, query),
