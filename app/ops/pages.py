@@ -3,9 +3,9 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from app import access
 from app.core.actor import Actor, Scope
@@ -29,8 +29,15 @@ class PageSize(Shape):
     height: float
 
 
+# Schema tools stumble over a tuple's own description.
+_Word = Annotated[
+    tuple[str, float, float, float, float],
+    WithJsonSchema({"type": "array", "items": {"type": ["string", "number"]}, "minItems": 5}),
+]
+
+
 class PageWords(Shape):
-    words: list[tuple[str, float, float, float, float]] = Field(
+    words: list[_Word] = Field(
         description="Text, then left, top, right and bottom in fractions of the page as shown."
     )
 

@@ -51,6 +51,7 @@ def test_no_generated_request_gets_a_500_or_a_reply_outside_the_schema(server, t
             *("--header", f"Authorization: {server.http.headers['Authorization']}"),
             *("--checks", checks, "--phases", "fuzzing", "--max-examples", "10", "--seed", "1"),
             *("--generation-database", "none", "--suppress-health-check", "all", "--no-shrink"),
+            *("--warnings", "off"),
             *("--exclude-operation-id-regex", "|".join(NOT_FUZZED)),
         ],
         cwd=tmp_path,

@@ -108,8 +108,10 @@ def test_the_dates_are_offered_best_first(read, api):
 
 def test_another_date_can_be_picked_on_the_page(cast, read, signed_in):
     doc, browser = read(BILL), signed_in()
-    assert "2025-03-25 · Due date: 25 March 2025" in browser.get(f"/documents/{doc.id}").text
+    page = browser.get(f"/documents/{doc.id}").text
+    assert 'name="found_date" value="2025-03-25"' in page
     form = {"date": doc.date, "was_date": doc.date, "found_date": "2025-03-25"}
+    form["revision_date"] = doc.revision
     browser.post(f"/documents/{doc.id}", data=form, headers={"Sec-Fetch-Site": "same-origin"})
     assert documents.get_document(cast.member, doc.id).date == "2025-03-25"
 
