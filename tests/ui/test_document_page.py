@@ -1,11 +1,14 @@
 import re
+from datetime import timedelta
 
 import pytest
 
+from app.core import clock
 from app.core.errors import InvalidError
 from app.ops import custom_fields, documents
 from app.ops.custom_fields import NewField
 from app.ops.documents import DocumentEdit
+from tests import samples
 from ui import amounts
 
 
@@ -59,17 +62,29 @@ def test_a_clash_over_the_text_shows_both(signed_in, add, cast):
     assert "their words" in clash.text and "mine!" in clash.text
 
 
-@pytest.mark.parametrize("path", ["/documents/1", "/documents/1/text", "/inbox/1"])
-def test_restricted_text_is_sent_only_when_revealed(signed_in, add, cast, run_jobs, path):
-    doc_id, http = (
-        add("Diagnosis of 3 March 2024\nAggravation on 9 May 2024", "Note.txt"),
-        signed_in(),
-    )
-    run_jobs()
+def test_restricted_text_is_sent_only_when_revealed(signed_in, read, cast):
+    due = clock.utc_day(clock.now()) + timedelta(20)
+    text = f"Diagnosis of 3 March 2024\nFor the Aggravation, payment is due by {due:%d %B %Y}."
+    doc_id, http = read(text, "Note.txt").id, signed_in()
     documents.edit(cast.member, doc_id, DocumentEdit(sensitivity="restricted", title="Note"))
-    covered, shown = http.get(path).text, re.compile("Aggravation|<iframe")
-    assert "Reveal" in covered and not shown.search(covered)
-    assert shown.search(http.get(f"{path}?reveal=1").text)
+    shown = re.compile("Aggravation|<iframe")
+    for path in ("/documents/1", "/documents/1/text", "/inbox/1", "/deadlines", "/deadlines/1"):
+        covered = http.get(path).text
+        assert "reveal" in covered and not shown.search(covered), path
+        assert shown.search(http.get(f"{path}?reveal=1").text), path
+
+
+def test_a_second_scan_is_covered_when_the_first_is(signed_in, read, cast):
+    lines = ["City Clinic", "Dated 5 June 2026", "Number 20260417", "Please pay 84.20 by transfer"]
+    first, second = (
+        read(samples.encoded(samples.printed([*lines, "Thank you for your custom"]), kind)).id
+        for kind in ("JPEG", "PNG")
+    )
+    documents.edit(cast.member, first, DocumentEdit(sensitivity="confidential"))
+    http, path = signed_in(), f"/documents/{second}/twins/{first}"
+    covered, shown = http.get(path).text, http.get(f"{path}?reveal=1").text
+    assert (covered.count('class="sheet"'), shown.count('class="sheet"')) == (0, 2)
+    assert "20260417" in shown and "20260417" not in covered
 
 
 def test_a_damaged_trail_still_opens_the_document(signed_in, add):

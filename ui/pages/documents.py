@@ -25,8 +25,9 @@ from app.ops import (
     versions,
 )
 from app.ops.approval_runs import RunQuery
+from app.ops.deadlines import Entry
 from app.ops.document_lists import DocumentQuery
-from app.ops.document_views import SENSITIVE, DocumentDetail
+from app.ops.document_views import SENSITIVE, DocumentDetail, DocumentRow
 from app.ops.paging import PageQuery
 from app.ops.share_links import LinkQuery
 from ui import document_form, document_trail, forms, visitor
@@ -75,7 +76,7 @@ def back_to(doc_id: int, panel: str | None = None) -> ResponseReturnValue:
 
 
 @blueprint.app_template_global()
-def is_covered(doc: DocumentDetail) -> bool:
+def is_covered(doc: DocumentDetail | DocumentRow | Entry) -> bool:
     """Whether its pages and text are left out of a page until they are asked for."""
     return doc.sensitivity in SENSITIVE and "reveal" not in request.args
 
