@@ -12,9 +12,12 @@ from app.core.errors import SandookError
 
 
 def _serve(arguments: argparse.Namespace) -> int:
-    from app import server
-    from app.core import logs
-    from app.core.config import load_settings
+    from app.core import memory
+
+    with memory.loading_for_good():
+        from app import server
+        from app.core import logs
+        from app.core.config import load_settings
 
     settings = load_settings(data=arguments.data, host=arguments.host, port=arguments.port)
     logs.configure(settings.log_level)

@@ -67,7 +67,8 @@ def serve(settings: Settings) -> None:
     with archive.claim_for_server(settings), _listen(settings.host, settings.port) as listener:
         archive.open_archive(settings)
         drop_root.start()
-        app = create_app(settings)
+        with memory.loading_for_good():
+            app = create_app(settings)
         channels: dict[int, Any] = {}
         server: Any = create_server(
             app,

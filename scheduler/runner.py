@@ -1,7 +1,9 @@
 """Drains the job queue on a few threads."""
 
+import gc
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
@@ -12,6 +14,7 @@ from scheduler.handlers import HANDLERS
 log = logging.getLogger(__name__)
 
 _LOOK_AGAIN_SECONDS = 1  # Other processes can queue jobs too, and cannot wake this one.
+_IDLE_SECONDS = 30
 
 
 class Runner:
@@ -23,8 +26,8 @@ class Runner:
         # One more than the readers keeps them fed. As many again are kept for fresh uploads,
         # which so never wait for a bulk import's long scan to end.
         self._for_anyone = readers.count() + 1
-        # They outlive a drain, since a new thread would have to open the database again.
-        self._threads = ThreadPoolExecutor(2 * self._for_anyone, "job")
+        self._threads = self._new_threads()
+        self._last_busy: float | None = None
 
     def wake(self) -> None:
         self._wake.set()
@@ -45,6 +48,18 @@ class Runner:
             with queue:
                 jobs.recover(self._handlers)
                 self._run_due_jobs()
+            self._retire_idle_threads()
+
+    def _new_threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(2 * self._for_anyone, "job")
+
+    def _retire_idle_threads(self) -> None:
+        """Threads outlive a drain, since a new one must open the database again. They do not
+        outlive a lull, since each connection holds over a megabyte."""
+        if self._last_busy and time.monotonic() - self._last_busy > _IDLE_SECONDS:
+            self._threads.shutdown()
+            self._threads, self._last_busy = self._new_threads(), None
+            gc.collect()  # A connection and its statement cache refer to each other.
 
     def _run_due_jobs(self) -> None:
         running: set[Future[None]] = set()
@@ -61,6 +76,7 @@ class Runner:
                 if not running:
                     return
                 self._wake.wait(_LOOK_AGAIN_SECONDS)
+                self._last_busy = time.monotonic()
         finally:
             wait(running)
 

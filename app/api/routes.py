@@ -62,9 +62,8 @@ def reply(result: Any, status: int = 200) -> Response:
 
 def mount(app: Flask) -> None:
     for entry in ROUTES:
-        view, bare = _view(entry), entry.path.rstrip("/")
-        for path in dict.fromkeys([entry.path, bare, f"{bare}/"]):  # A trailing slash is optional.
-            app.add_url_rule(path, entry.endpoint, view, methods=[entry.method])
+        bare = entry.path.rstrip("/")  # Without strict slashes, this matches both spellings.
+        app.add_url_rule(bare, entry.endpoint, _view(entry), methods=[entry.method])
 
 
 def _view(entry: Route) -> Callable[..., Response]:

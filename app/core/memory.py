@@ -1,6 +1,9 @@
-"""Keeps glibc from holding on to memory that a burst of work has freed."""
+"""Keeps the server small, and glibc from holding on to what a burst of work has freed."""
 
 import ctypes
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
@@ -16,3 +19,14 @@ def give_back() -> None:
     libc = ctypes.CDLL(None)
     if hasattr(libc, "malloc_trim"):
         libc.malloc_trim(0)
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """What is made in here lives as long as the process, so the collector need not look at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,7 @@ from app.reader.turning import Turn, turn_for
 
 log = logging.getLogger(__name__)
 
-_SURVEY = TypeAdapter(Survey)
-_SCAN = TypeAdapter(Scan)
+_adapter = cache(TypeAdapter)  # Each is built when the first file needs it.
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class Reading:
 
 def survey_file(pool: ReaderPool, order: Order) -> Survey:
     found = run_step(pool, order, "survey", 0, workdir=order.workdir, languages=order.languages)
-    return _SURVEY.validate_python(found)
+    survey: Survey = _adapter(Survey).validate_python(found)
+    return survey
 
 
 def pages_to_scan(order: Order, survey: Survey) -> list[int]:
@@ -142,7 +143,7 @@ def _scan(pool: ReaderPool, order: Order, index: int) -> Scan:
         if earlier is None:
             raise
         return earlier
-    scan = _SCAN.validate_python(raw)
+    scan: Scan = _adapter(Scan).validate_python(raw)
     return second_look.better(earlier, scan) if earlier and how else scan
 
 
