@@ -99,6 +99,7 @@ def _issue(
             token_hash=crypto.token_hash(token),
             scopes=",".join(scopes),
             kinds=kinds,
+            maker_id=None if actor.in_person else actor.token_id,
             expires_at=expires_at,
         )
         audit.record("token.create", summary, actor, user_id=actor.user_id, token_id=row.id)
@@ -131,10 +132,13 @@ def list_tokens(actor: Actor) -> list[TokenRow]:
 
 @access.signed_in
 def revoke(actor: Actor, token_id: int) -> None:
+    """The tokens that it made end with it, or a leaked one could outlive its revocation."""
     with write():
         row = ApiToken.get_or_none(ApiToken.id == token_id, _in_reach(actor))
         if row is None:
             raise NotFoundError("There is no such token.")
+        if row.id == actor.token_id:  # A program that replaces its token keeps the new one.
+            ApiToken.update(maker_id=row.maker_id).where(ApiToken.maker_id == row.id).execute()
         row.delete_instance()
         summary = f"Revoked the token {row.name}"
         audit.record("token.revoke", summary, actor, user_id=actor.user_id, token_id=token_id)

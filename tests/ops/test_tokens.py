@@ -40,6 +40,17 @@ def test_a_token_expires_no_later_than_its_maker(cast, travel):
     assert (tokens.resolve(child.token), tokens.list_tokens(cast.member)) == (None, [])
 
 
+def test_a_revoked_token_takes_along_those_that_it_made(cast):
+    first = mint(cast.member, "read")
+    second = mint(first, "read")
+    third = mint(second, "read")
+    mint(third, "read")
+    tokens.revoke(second, second.token_id)  # as a program does that has replaced its token
+    assert len(tokens.list_tokens(cast.member)) == 3
+    tokens.revoke(cast.member, first.token_id)
+    assert tokens.list_tokens(cast.member) == []
+
+
 @pytest.mark.parametrize(("name", "scopes"), [("member", "read,write"), ("viewer", "read")])
 def test_a_program_reaches_no_credential_but_its_own(cast, name, scopes):
     person = getattr(cast, name)

@@ -57,6 +57,7 @@ CREATE TABLE api_tokens (
     scopes TEXT NOT NULL,
     kinds TEXT NOT NULL DEFAULT '', -- of the tasks to which agent:work is limited
     agent_id INTEGER REFERENCES agents,
+    maker_id INTEGER REFERENCES api_tokens ON DELETE CASCADE, -- the program's token that made it
     revoked INTEGER NOT NULL DEFAULT 0, -- an agent's old key is kept, so that it can be told so
     created_at INTEGER NOT NULL,
     expires_at INTEGER,

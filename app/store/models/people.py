@@ -47,6 +47,7 @@ class ApiToken(Row):
     scopes = TextField()
     kinds = TextField(default="")
     agent_id = IntegerField(null=True)
+    maker_id = IntegerField(null=True)
     revoked = BooleanField(default=False)
     created_at = IntegerField(default=clock.now)
     expires_at = IntegerField(null=True)
