@@ -403,10 +403,13 @@ def claimable_tasks(actor: Actor) -> Any:
     return nodes & Job.kind.in_(actor.kinds) if _is_confined_to_kinds(actor) else nodes
 
 
+ORDERS = ("agent:ocr", "agent:classify")
+
+
 def doable_tasks(actor: Actor) -> Any:
     """The server's orders to read or file are in vain for one who may only look at the document."""
     changeable = visible(actor, permission=Permission.CHANGE)
-    is_order = Job.kind.in_(("agent:ocr", "agent:classify")) & (Job.created_by == "")
+    is_order = Job.kind.in_(ORDERS) & (Job.created_by == "")
     may_change = fn.EXISTS(Document.select().where(Document.id == Job.doc_id, changeable))
     return claimable_tasks(actor) & (~is_order | may_change)
 

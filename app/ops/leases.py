@@ -8,7 +8,7 @@ from peewee import SQL
 from app import access
 from app.core import clock, metrics
 from app.core.actor import Actor, Role
-from app.core.errors import ConflictError, NotFoundError, TooLargeError
+from app.core.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError
 from app.ops import webhooks
 from app.store import audit, claims
 from app.store.db import db, write
@@ -136,6 +136,9 @@ def check_claimable(job: Job) -> None:
 def take(actor: Actor, job: Job, seconds: int, **holder: str) -> None:
     """`holder` is what else proves the claim: a worker_id or a claim_hash."""
     check_claimable(job)
+    is_order = job.kind in access.ORDERS
+    if is_order and not Job.select().where(Job.id == job.id, access.doable_tasks(actor)).exists():
+        raise ForbiddenError("This task changes a document that you may only look at.")
     if isinstance(job.payload, dict) and "suggested" in job.payload and "claim_hash" in holder:
         job.payload = {key: value for key, value in job.payload.items() if key != "suggested"}
     claim = {"claimed_by": actor.credential, "claim_expires_at": clock.now() + seconds}

@@ -204,6 +204,10 @@ def test_it_takes_the_right_to_change_and_a_task_of_the_servers_own(connect, add
     assert not handovers.offer(doc_id, [0], 0, afresh=False)
     share(doc_id, cast.outsider, 3)
     assert handovers.offer(doc_id, [0], 0, afresh=False)
+    share(doc_id, cast.outsider, 1)
+    by_id = f"/api/tasks/{Handover.get().task_id}/claim"
+    assert (agent.claim(), agent.http.post(by_id, json=ME).status_code) == (None, 403)
+    share(doc_id, cast.outsider, 3)
     agent.claim()
     files = agent.files(scan_of("Forged"))
     share(doc_id, cast.outsider, 1)
