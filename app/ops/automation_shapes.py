@@ -18,6 +18,7 @@ ActionType = Literal[
     "assign_jd_category",
     "assign_owner",
     "assign_custom_field",
+    "assign_sensitivity",
     "remove_title",
     "remove_tags",
     "remove_correspondent",
@@ -41,6 +42,7 @@ PARAMETERS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "assign_jd_category": (("jd_category_id",), ()),
     "assign_owner": (("owner_id",), ()),
     "assign_custom_field": (("field_id", "value"), ()),
+    "assign_sensitivity": (("sensitivity",), ()),
     "remove_title": ((), ()),
     "remove_tags": (("tag_ids",), ()),
     "remove_correspondent": ((), ("correspondent_id",)),
@@ -87,6 +89,7 @@ class Params(Body):
     owner_id: Id | None = None
     field_id: Id | None = None
     value: JsonValue = None
+    sensitivity: Literal["confidential", "restricted"] | None = None
     principal_kind: Literal["user", "group"] | None = None
     principal_id: Id | None = None
     perm_bits: int | None = Field(default=None, ge=1, le=7, description="By default 1, to view.")

@@ -97,6 +97,17 @@ def test_every_action_assigns_and_its_opposite_removes(cast, automate, label, re
     assert (doc.document_type_id, doc.storage_path_id) == (None, None)
 
 
+def test_sensitivity_is_raised_and_never_lowered(automate, read):
+    for order, (word, level) in enumerate(
+        [("diagnosis", "restricted"), ("clinic", "confidential")]
+    ):
+        trigger = ADDED | {"filter_content_matching": word}
+        automate(trigger, order, assign_sensitivity={"sensitivity": level})
+    marks = [read(text).sensitivity for text in ("the clinic", "the clinic's diagnosis", "a shop")]
+    assert marks[:2] == ["confidential", "restricted"]
+    assert not marks[2]
+
+
 def test_any_trigger_fires_if_all_its_filters_hold(automate, label, read):
     automate(
         [
