@@ -27,11 +27,11 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
-    columns: Sequence[str]
+    columns: Sequence[str]  # months or years, as in 2025-03 and 2025
     layers: list[Layer]
     bars: list[Bar]
     bar_width: float
-    levels: list[tuple[int, str]]
+    levels: list[tuple[int, int]]
     labels: list[tuple[float, str]]
 
 
@@ -58,9 +58,7 @@ def stacked(columns: Sequence[str], layers: list[Layer]) -> Chart:
             if value:
                 about = (columns[index], layers[colour].name, value)
                 bars.append(Bar(x, round(y, 1), round(height, 1), colour + 1, *about))
-    levels = [
-        (round(zero - n * step * scale), _short(n * step)) for n in range(lowest, highest + 1)
-    ]
+    levels = [(round(zero - n * step * scale), round(n * step)) for n in range(lowest, highest + 1)]
     every = ceil(len(columns) / _MOST_LABELS)
     labelled = range(every // 2, len(columns), every)
     labels = [(round((index + 0.5) * width, 2), columns[index]) for index in labelled]
@@ -70,10 +68,3 @@ def stacked(columns: Sequence[str], layers: list[Layer]) -> Chart:
 def _round_step(least: float) -> float:
     unit = 10.0 ** floor(log10(max(least, 1)))
     return next(unit * n for n in (1, 2, 5, 10) if unit * n >= least)
-
-
-def _short(number: float) -> str:
-    for size, letter in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
-        if abs(number) >= size:
-            return f"{number / size:g}{letter}"
-    return f"{number:g}"

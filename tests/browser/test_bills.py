@@ -17,7 +17,9 @@ def bill(day, total):
 
 
 @pytest.mark.parametrize("page", [{"width": 390, "height": 800}], indirect=True, ids=["phone"])
-def test_two_years_of_bills_with_a_month_missing_and_a_price_rise(admin_page, server, fits):
+def test_two_years_of_bills_with_a_month_missing_and_a_price_rise(
+    admin_page, browser, server, fits
+):
     page, days = admin_page, [clock.utc_day(clock.now())]
     for number in range(24):
         days.insert(0, (days[0].replace(day=1) - timedelta(1)).replace(day=24 + number % 3))
@@ -45,6 +47,11 @@ def test_two_years_of_bills_with_a_month_missing_and_a_price_rise(admin_page, se
     page.goto(f"/spending?year={missing.year}")
     expect(page.locator(".chart rect")).to_have_count(count)
     assert fits()
+    abroad = browser.new_page(locale="fr-FR", storage_state=page.context.storage_state())
+    abroad.goto(page.url)
+    expect(abroad.locator(".chart svg")).to_contain_text(f"févr. {missing.year}")
+    expect(abroad.locator(".chart title").first).to_contain_text(",99")
+    abroad.close()
 
     page.goto(f"/bundle?year={missing.year}")
     expect(page.locator("#left-out")).to_contain_text("still in the Inbox")

@@ -33,8 +33,8 @@ def money(amount: str | Decimal, currency: str | None = None) -> str:
 
 
 @blueprint.app_template_filter()
-def month_name(day: str, pattern: str = "%B %Y") -> str:
-    return date.fromisoformat(f"{day[:7]}-01").strftime(pattern)
+def month_name(day: str) -> str:
+    return f"{date.fromisoformat(f'{day[:7]}-01'):%B %Y}"
 
 
 @blueprint.app_template_filter()
@@ -81,10 +81,9 @@ def correspondent(correspondent_id: int) -> str:
 def totals() -> str:
     actor, query = visitor.actor(), inputs.query(SpendingQuery)
     found = spending.spending(actor, query)
-    columns = [month_name(month, "%b %Y") for month in found.months]
     drawn = [
         charts.stacked(
-            columns, [Layer(c.name, [Decimal(v) for v in c.by_month]) for c in each.categories]
+            found.months, [Layer(c.name, [Decimal(v) for v in c.by_month]) for c in each.categories]
         )
         for each in found.currencies
     ]
@@ -133,5 +132,5 @@ def _over_time(bills: list[tuple[int, str, Decimal]]) -> Chart:
     sums: dict[str, list[Decimal]] = defaultdict(lambda: [Decimal("0.00")] * len(span))
     for month, name, amount in bills:
         sums[name][month // months - span.start] += amount
-    columns = [f"{date(n // 12, n % 12 + 1, 1):%b %Y}" if months == 1 else str(n) for n in span]
+    columns = [f"{n // 12:04}-{n % 12 + 1:02}" if months == 1 else str(n) for n in span]
     return charts.stacked(columns, [Layer(*layer) for layer in sorted(sums.items())])

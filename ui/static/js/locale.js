@@ -1,4 +1,7 @@
 // Shows dates and amounts the way the browser's locale writes them.
+const SHORT_MONTH = new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric", timeZone: "UTC" });
+const SHORT_NUMBER = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 4 });
+
 function dateText(time) {
   // A date on the paper is a calendar day, the same in every time zone.
   const timeZone = time.dateTime.includes("T") ? undefined : "UTC";
@@ -19,6 +22,8 @@ function amountText({ value, dataset: { currency }, textContent }) {
 function localise(root) {
   for (const time of root.querySelectorAll("time[datetime]")) time.textContent = dateText(time);
   for (const amount of root.querySelectorAll("data.amount")) amount.textContent = amountText(amount);
+  for (const label of root.querySelectorAll("text[data-month]")) label.textContent = SHORT_MONTH.format(new Date(label.dataset.month));
+  for (const label of root.querySelectorAll("text[data-level]")) label.textContent = SHORT_NUMBER.format(label.dataset.level);
 }
 
 localise(document);
