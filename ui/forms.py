@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import flash, redirect, render_template, request
+from flask import Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from app.core.errors import ConflictError, InvalidError, SandookError, TooLargeError
@@ -26,6 +26,13 @@ def flashing_refusals() -> Iterator[None]:
         yield
     except (InvalidError, ConflictError, TooLargeError) as error:
         flash(in_plain_words(error), "error")
+
+
+def name_the_next_page(response: Response) -> Response:
+    """For secrets.js. If it followed a redirect, it would use up that page's messages unseen."""
+    if response.status_code == 303 and "Sandook-In-Place" in request.headers:
+        response.status_code = 204
+    return response
 
 
 def redirect_within_site(wanted: str | None, otherwise: str) -> ResponseReturnValue:

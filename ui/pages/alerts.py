@@ -8,6 +8,7 @@ from app.web import inputs
 from ui import forms, visitor
 
 blueprint = Blueprint("alerts", __name__, url_prefix="/admin/alerts")
+blueprint.after_request(forms.name_the_next_page)
 
 
 @blueprint.get("")

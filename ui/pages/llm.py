@@ -13,6 +13,7 @@ from app.web import inputs
 from ui import forms, visitor
 
 blueprint = Blueprint("llm", __name__, url_prefix="/admin/llm")
+blueprint.after_request(forms.name_the_next_page)
 
 _TEMPLATE = "admin/llm.html"
 

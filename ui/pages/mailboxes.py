@@ -16,6 +16,7 @@ from ui import forms, source_form, visitor
 from ui.mail_providers import PROVIDERS
 
 blueprint = Blueprint("mailboxes", __name__, url_prefix="/intake/mailboxes")
+blueprint.after_request(forms.name_the_next_page)
 
 _FORM = "mailboxes/form.html"
 

@@ -11,6 +11,7 @@ from ui import forms, visitor
 from ui.pages.oidc import callback_url
 
 blueprint = Blueprint("oidc_settings", __name__, url_prefix="/admin/sign-on")
+blueprint.after_request(forms.name_the_next_page)
 
 
 @blueprint.get("")

@@ -14,6 +14,7 @@ from app.web import inputs
 from ui import forms, visitor
 
 blueprint = Blueprint("share_links", __name__, url_prefix="/links")
+blueprint.after_request(forms.name_the_next_page)
 
 
 @blueprint.get("")

@@ -56,5 +56,6 @@ form.addEventListener("change", ({ target }) => {
   }
   showWhatApplies();
 });
+form.addEventListener("sandook:replaced", showWhatApplies);
 form.addEventListener("click", ({ target }) => target.matches("[data-ask]") && ask(target));
 showWhatApplies();

@@ -1,0 +1,34 @@
+// No page holds a password, so a refused form would come back without it. A form with
+// [data-keeps-secrets] is therefore sent from here, and its passwords move into the refused copy.
+const say = (detail) => document.dispatchEvent(new CustomEvent("sandook:say", { detail }));
+let isSending = false;
+
+async function send(form, submitter) {
+  const address = submitter?.getAttribute("formaction") ?? form.action;
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const response = await fetch(address, { method: "POST", body, headers: { Accept: "text/html", "Sandook-In-Place": "1" } });
+  if (response.ok) return location.assign(response.headers.get("Location") ?? response.url);
+  isSending = false;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const refused = page.querySelector("[data-keeps-secrets]");
+  if (!refused) return say(`Not saved. ${page.querySelector("main p")?.textContent ?? ""}`);
+  for (const { name, value } of form.querySelectorAll("[type=password]")) refused.elements[name].value = value;
+  form.replaceChildren(...refused.childNodes);
+  form.dispatchEvent(new Event("sandook:replaced", { bubbles: true }));
+  const wrong = form.querySelector("[aria-invalid]");
+  wrong?.closest("details")?.setAttribute("open", "");
+  wrong?.focus({ preventScroll: true });
+  (wrong ?? form.querySelector("[role=alert]"))?.scrollIntoView({ block: "center" });
+}
+
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || !event.target.matches("[data-keeps-secrets]")) return;
+  event.preventDefault();
+  if (isSending) return;
+  isSending = true;
+  send(event.target, event.submitter).catch(() => {
+    isSending = false;
+    say("Not saved: Sandook cannot be reached. Try again.");
+  });
+});
+addEventListener("pageshow", () => (isSending = false));
