@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import samples
+from tests.live import wait_until
 
 
 def test_read_edit_clash_and_move_on(admin_page, server, fits):
@@ -50,7 +51,21 @@ def test_read_edit_clash_and_move_on(admin_page, server, fits):
     expect(page.locator("#chips")).to_contain_text("Orchard")
     page.locator("#history summary").click()
     expect(page.locator("#history")).to_contain_text("Theirs")
+    page.locator("#shredding summary").click()
+    page.get_by_label("Keep the original").check()
+    wait_until(lambda: server.get(api)["keep_original"])
     assert page.evaluate("window.sameLoad") and fits()
+
+    page.locator("#deadlines summary").click()
+    page.get_by_role("link", name="Add a deadline").click()
+    page.get_by_label("Date").fill("2099-01-01")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#zoom-fit")).to_have_text("400%")
+    expect(page.get_by_label("Go to page")).to_have_value("31")
+    page.evaluate("window.sameLoad = true")
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_role("button", name="Reopen")).to_be_visible()
+    assert page.evaluate("window.sameLoad")
 
     page.get_by_label("Invoice number").fill("R-7")
     page.get_by_label("Next document").click()

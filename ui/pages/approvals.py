@@ -9,6 +9,7 @@ from app.ops.approval_tasks import Decision
 from app.ops.paging import PageQuery
 from app.web import inputs
 from ui import forms, visitor
+from ui.pages.documents import back_to
 
 blueprint = Blueprint("approvals", __name__)
 
@@ -54,4 +55,4 @@ def start(doc_id: int) -> ResponseReturnValue:
         form = Start(doc_id=doc_id, unless_running=True)
         approval_runs.start(visitor.actor(), request.form.get("slug", ""), form)
         flash("The approval has started.")
-    return redirect(url_for("pages.documents.show", doc_id=doc_id), 303)
+    return back_to(doc_id, "approvals")

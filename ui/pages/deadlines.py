@@ -14,6 +14,7 @@ from app.ops.deadlines import DeadlineEdit, DeadlineQuery, Entry, NewDeadline
 from app.ops.paging import Listing
 from app.web import auth, inputs
 from ui import forms, visitor
+from ui.pages.documents import document_url
 
 blueprint = Blueprint("deadlines", __name__)
 
@@ -122,8 +123,7 @@ def feed(token: str) -> Response:
 
 def _about(doc_id: int) -> dict[str, Any]:
     title = deadlines.title_to_add_to(visitor.actor(), doc_id)
-    back = url_for("pages.documents.show", doc_id=doc_id, _anchor="deadlines")
-    return {"title": title, "back": back}
+    return {"title": title, "back": document_url(doc_id, "deadlines")}
 
 
 def _span_of(entry: Entry) -> str:

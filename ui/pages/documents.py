@@ -71,8 +71,13 @@ def read_again(doc_id: int) -> ResponseReturnValue:
 
 
 def back_to(doc_id: int, panel: str | None = None) -> ResponseReturnValue:
-    trail = document_trail.carried()
-    return redirect(url_for("pages.documents.show", doc_id=doc_id, _anchor=panel, **trail), 303)
+    return redirect(document_url(doc_id, panel), 303)
+
+
+@blueprint.app_template_global()
+def document_url(doc_id: int, panel: str | None = None) -> str:
+    """Its page as it was left: within the same list, and revealed if it was."""
+    return url_for("pages.documents.show", doc_id=doc_id, _anchor=panel, **document_trail.carried())
 
 
 @blueprint.app_template_global()

@@ -1,6 +1,6 @@
 """The list of what may be shredded, and a document's panel about its paper."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.ops import documents, shredding, twins
@@ -10,6 +10,7 @@ from app.ops.shredding import PageCount, ScanQuery, Shredded
 from app.ops.twins import TwinQuery
 from app.web import inputs
 from ui import forms, visitor
+from ui.pages.documents import back_to
 
 blueprint = Blueprint("shredding", __name__)
 
@@ -46,28 +47,24 @@ def tick_off() -> ResponseReturnValue:
 def confirm(doc_id: int) -> ResponseReturnValue:
     with forms.flashing_refusals():
         shredding.confirm(visitor.actor(), doc_id, inputs.form(PageCount))
-    return _back(doc_id)
+    return back_to(doc_id, "shredding")
 
 
 @blueprint.post(f"{_PATH}/withdraw")
 def withdraw(doc_id: int) -> ResponseReturnValue:
     shredding.withdraw(visitor.actor(), doc_id)
-    return _back(doc_id)
+    return back_to(doc_id, "shredding")
 
 
 @blueprint.post(f"{_PATH}/scan")
 def declare_scan(doc_id: int) -> ResponseReturnValue:
     with forms.flashing_refusals():
         shredding.declare_scan(visitor.actor(), doc_id)
-    return _back(doc_id)
+    return back_to(doc_id, "shredding")
 
 
 @blueprint.post(f"{_PATH}/keep")
 def keep_original(doc_id: int) -> ResponseReturnValue:
     form = DocumentEdit(keep_original="keep_original" in request.form)
     documents.edit(visitor.actor(), doc_id, form)
-    return _back(doc_id)
-
-
-def _back(doc_id: int) -> ResponseReturnValue:
-    return redirect(url_for("pages.documents.show", doc_id=doc_id, _anchor="shredding"), 303)
+    return back_to(doc_id, "shredding")

@@ -4,6 +4,7 @@ function closeMenus(except) {
 }
 
 document.addEventListener("click", (event) => closeMenus(event.target));
+document.addEventListener("sandook:sent", () => closeMenus(null));
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
 
 document.addEventListener("change", ({ target }) => {

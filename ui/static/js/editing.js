@@ -1,5 +1,6 @@
-// Saves a document's fields, labels and notes without a page load. It posts the ordinary forms,
-// one at a time, and takes from the page that comes back what the server made of them.
+// Saves a document's fields, and the forms in [data-in-place], without a page load.
+// It posts the ordinary forms, one at a time, and takes from the page that comes back what the
+// server made of them.
 const details = document.getElementById("details");
 const saving = document.getElementById("saving") ?? document.createElement("span");
 const DECIMAL_MARK = (1.5).toLocaleString().includes(",") ? "," : ".";
@@ -118,7 +119,11 @@ function sendSmallForm(form, submitter) {
     const { page, ok, trouble } = await ask(form.action, body);
     complain(form, ok ? "" : (trouble ?? page.querySelector(".side [role=alert]")?.textContent));
     if (!ok && box) box.value ||= typed;
-    if (ok) document.dispatchEvent(new Event("sandook:changed"));
+    if (!ok) return;
+    const said = page.querySelector("main > [role=status]")?.textContent;
+    if (said) document.dispatchEvent(new CustomEvent("sandook:say", { detail: said }));
+    form.dispatchEvent(new Event("sandook:sent", { bubbles: true }));
+    document.dispatchEvent(new Event("sandook:changed"));
   });
 }
 
@@ -132,13 +137,13 @@ function afterSaving(event, leave) {
 }
 
 addEventListener("submit", (event) => {
-  if (event.defaultPrevented || !event.target.matches("[data-in-place]")) return;
+  if (event.defaultPrevented || !event.target.closest("[data-in-place]")) return;
   event.preventDefault();
   sendSmallForm(event.target, event.submitter);
 });
 addEventListener("submit", (event) => {
   const { target, submitter } = event;
-  if (!target.matches("#details, [data-in-place]")) afterSaving(event, () => target.requestSubmit(submitter));
+  if (!target.closest("#details, [data-in-place]")) afterSaving(event, () => target.requestSubmit(submitter));
 }, true);
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([target], [href^='#'])");

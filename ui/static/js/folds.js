@@ -22,6 +22,7 @@ document.addEventListener("click", ({ target }) => {
   const fold = target.closest(".fold > summary")?.parentElement;
   if (fold) chosen.set(fold.id, !fold.open);
 });
+document.addEventListener("sandook:sent", ({ target }) => target.closest(".fold") && chosen.set(target.closest(".fold").id, true));
 document.addEventListener("sandook:replaced", ({ target }) => {
   for (const [id, isOpen] of chosen) if (target.contains(document.getElementById(id))) document.getElementById(id).open = isOpen;
 });

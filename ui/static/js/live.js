@@ -7,6 +7,9 @@ for (const region of document.querySelectorAll("[data-live]")) shown.set(region.
 
 // What someone has begun to fill in is theirs; it is not replaced.
 document.addEventListener("input", (event) => event.target.closest("[data-live]")?.removeAttribute("data-live"));
+document.addEventListener("sandook:sent", ({ target }) => {
+  for (const id of shown.keys()) if (document.getElementById(id)?.contains(target)) document.getElementById(id).dataset.live = "";
+});
 document.querySelector('[role="alert"]')?.closest("[data-live]")?.removeAttribute("data-live");
 
 async function refresh() {
@@ -16,13 +19,15 @@ async function refresh() {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const region of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(region.id);
-      const inUse = region.querySelector("input:focus, select:focus, .menu[open]");
+      const inUse = region.querySelector("input:not([type=checkbox]):focus, select:focus, .menu[open]");
       if (!fresh || inUse || fresh.outerHTML === shown.get(region.id)) continue;
       shown.set(region.id, fresh.outerHTML);
       const href = region.querySelector("a:focus")?.href;
+      const wasPressed = region.querySelector("button:focus, input:focus");
       region.replaceWith(fresh);
       // Whoever moves by keys keeps their place.
       if (href) [...fresh.querySelectorAll("a")].find((link) => link.href === href)?.focus({ preventScroll: true });
+      if (wasPressed) fresh.querySelector("summary")?.focus({ preventScroll: true });
       fresh.dispatchEvent(new Event("sandook:replaced", { bubbles: true }));
     }
   } catch {

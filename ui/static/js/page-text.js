@@ -83,7 +83,7 @@ function report() {
 }
 
 // Go to the next hit (1) or the previous one (-1), fetching only the pages whose text has one.
-async function step(direction) {
+async function step(direction, stays = false) {
   const mine = search;
   const left = sheets[mine.page];
   let page = mine.page ?? 0;
@@ -96,7 +96,7 @@ async function step(direction) {
       Object.assign(mine, { page, hit });
       if (left) await markHits(left);
       await markHits(sheets[page]);
-      return bringIntoView(sheets[page].querySelector("mark.current"));
+      return stays || bringIntoView(sheets[page].querySelector("mark.current"));
     }
     page = (page + direction + sheets.length) % sheets.length;
     hit = undefined;
@@ -111,7 +111,7 @@ function bringIntoView(mark) {
   if (spot) viewer.scrollBy(spot.left - frame.left - frame.width / 2, spot.top - frame.top - frame.height / 3);
 }
 
-async function find(words) {
+async function find(words, stays = false) {
   const mine = (search = { wanted: words.map(loosely).filter(Boolean), counts: [] });
   for (const old of byId("viewer").querySelectorAll("mark")) old.remove();
   report();
@@ -122,7 +122,7 @@ async function find(words) {
   // Text that someone corrected may have lost its page breaks. Then every page is looked at.
   if (pages.length === sheets.length) mine.counts = pages.map((spelt) => hitsIn(spelt, mine.wanted).length);
   for (const sheet of sheets.filter((one) => fetched.has(one))) markHits(sheet);
-  await step(1);
+  await step(1, stays);
 }
 
 const typedWords = () => (box.value === box.defaultValue ? JSON.parse(box.dataset.words) : [box.value]);
@@ -130,7 +130,7 @@ const typedWords = () => (box.value === box.defaultValue ? JSON.parse(box.datase
 function start() {
   sheets = [...byId("viewer").querySelectorAll(".sheet")];
   texts = undefined;
-  find(typedWords());
+  find(typedWords(), byId("viewer").scrollTop > 0);
   // These may have been shown before this script had arrived.
   for (const sheet of sheets) if (!sheet.querySelector("img").hidden) markHits(sheet);
 }

@@ -10,6 +10,22 @@ const near = new Set();
 let viewer, sheets, observer, settling, pinch;
 let zoom = 1;
 
+// Whoever comes back from one of the document's forms, or reloads, goes on where they were.
+const PLACE = "sandook:place";
+const reading = `${location.pathname} ${byId("find").defaultValue}`;
+
+function resume() {
+  const place = JSON.parse(sessionStorage.getItem(PLACE));
+  if (place?.reading !== reading) return;
+  zoomTo(place.zoom);
+  viewer.scrollTo(place.left * viewer.scrollWidth, place.top * viewer.scrollHeight);
+}
+
+function remember() {
+  const [left, top] = [viewer.scrollLeft / viewer.scrollWidth, viewer.scrollTop / viewer.scrollHeight];
+  sessionStorage.setItem(PLACE, JSON.stringify({ reading, zoom, left, top }));
+}
+
 function sharpen(sheet) {
   const picture = sheet.querySelector("img");
   const width = PICTURE_WIDTHS.find((offered) => offered >= sheet.clientWidth * devicePixelRatio) ?? PICTURE_WIDTHS.at(-1);
@@ -39,6 +55,7 @@ function showPlace() {
   const isAtEnd = viewer.scrollTop > 0 && viewer.scrollTop + viewer.clientHeight >= viewer.scrollHeight - 2;
   const sheet = isAtEnd ? sheets.at(-1) : sheetAt(top + Math.min(height / 3, viewer.scrollTop + 20));
   if (document.activeElement !== pageNumber) pageNumber.value = sheets.indexOf(sheet) + 1;
+  remember();
   settle();
 }
 
@@ -55,6 +72,7 @@ function zoomTo(wanted, x, y) {
   const growth = after.width / before.width;
   viewer.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
   byId("zoom-fit").textContent = `${Math.round(100 * zoom)}%`;
+  remember();
   settle();
 }
 
@@ -102,6 +120,7 @@ function start() {
   viewer.addEventListener("scroll", showPlace);
   viewer.addEventListener("wheel", onWheel, { passive: false });
   for (const type of ["touchstart", "touchmove"]) viewer.addEventListener(type, onTouch, { passive: false });
+  resume();
 }
 
 pageNumber.addEventListener("focus", () => pageNumber.select());
