@@ -37,6 +37,7 @@ def host(tmp_path):
         script(tmp_path / "bin" / name, text)
     variables = environment() | {"INSTALL_PREFIX": str(tmp_path), "INSTALL_USER": "scratch"}
     variables |= {"INSTALL_PYTHON": str(tmp_path / "bin/python")}
+    variables.pop("ORT_DISABLE_TELEMETRY", None)
     variables["PATH"] = f"{tmp_path}/bin:{variables['PATH']}"
 
     def run(*words):
@@ -48,8 +49,8 @@ def host(tmp_path):
 
 @pytest.fixture
 def install(host, tmp_path):
-    def install(*words, pip="true", sandook=f'exec {BIN}/sandook "$@"'):
-        for name, text in {"pip": pip, "python": "true", "sandook": sandook}.items():
+    def install(*words, pip="true", python="true", sandook=f'exec {BIN}/sandook "$@"'):
+        for name, text in {"pip": pip, "python": python, "sandook": sandook}.items():
             script(tmp_path / "next" / name, text)
         return host(ROOT / "packaging/install", *words)
 
@@ -63,6 +64,10 @@ def test_a_first_installation_listens_on_the_lan_with_a_shared_drop_folder(insta
     assert stat.S_IMODE(drop.stat().st_mode) == 0o3770
     settings = (tmp_path / "etc/sandook/sandook.env").read_text().split()
     assert {"SANDOOK_HOST=0.0.0.0", f"SANDOOK_DROP_ROOT={drop}"} <= set(settings)
+
+
+def test_trying_the_libraries_sends_no_telemetry(install):
+    assert install("--agent", python='[ "$ORT_DISABLE_TELEMETRY" = 1 ]').returncode == 0
 
 
 def test_an_agent_gets_no_server(install, tmp_path):
