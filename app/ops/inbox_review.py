@@ -1,5 +1,6 @@
 """A person's word on how a document is filed, from which the model learns, and taking it back."""
 
+from contextlib import suppress
 from typing import Any
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
-from app.core.errors import ConflictError
+from app.core.errors import ConflictError, ForbiddenError, NotFoundError
 from app.core.shapes import Body, Date, Id, Name, Shape, Title
 from app.ops import (
     categories,
@@ -18,6 +19,7 @@ from app.ops import (
     scan_checks,
     suggestions,
 )
+from app.ops.bulk_undo import Undone
 from app.ops.changes import Source
 from app.ops.learning_examples import CATEGORY_FIELD, TYPE_FIELD
 from app.ops.suggestions import DATE, TITLE, Suggested
@@ -62,6 +64,10 @@ class Accepted(Shape):
 
 class Undo(Body):
     revision: Id
+
+
+class Confirmed(Body):
+    revisions: dict[Id, Id] = Field(max_length=500, description="By document.")
 
 
 @access.requires(Scope.DOCUMENTS_READ)
@@ -121,6 +127,17 @@ def undo(actor: Actor, doc_id: int, form: Undo) -> None:
         summary = f"Undid the filing of {document.title}"
         restored = [entry.field for entry in entries]
         audit.record("document.update", summary, actor, doc_id=doc_id, fields=restored)
+
+
+@access.requires(Scope.DOCUMENTS_WRITE)
+def undo_many(actor: Actor, form: Confirmed) -> Undone:
+    """Those that have changed since, or that are no longer the actor's to change, are skipped."""
+    undone = 0
+    for doc_id, revision in form.revisions.items():
+        with suppress(ConflictError, ForbiddenError, NotFoundError):
+            undo(actor, doc_id, Undo(revision=revision))
+            undone += 1
+    return Undone(undone=undone, kept=len(form.revisions) - undone)
 
 
 def note_page_count(actor: Actor, document: Document, shown: int) -> None:

@@ -38,6 +38,15 @@ def test_review_with_the_keyboard(admin_page, server, fits):
     page.keyboard.press("s")
 
     expect(page.get_by_role("heading", name="Vet")).to_be_visible()
+    page.wait_for_load_state()
+    page.keyboard.press("#")
+    expect(page.get_by_role("status")).to_have_text("Moved to the trash: 1 document.")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("heading", name="Vet")).to_be_visible()
+    page.wait_for_load_state()
+    page.keyboard.press("e")
+    expect(page.get_by_label("Title")).to_be_focused()
+    page.keyboard.type("Shots for the cat")
     page.get_by_label("Category").select_option(label="15 Pets")
     page.get_by_label("Type").fill("Letter")
     page.get_by_label("From").fill("Meadow Clinic")
@@ -47,6 +56,7 @@ def test_review_with_the_keyboard(admin_page, server, fits):
     filed = server.get(f"/api/documents/{letter}")
     assert (filed["jd_category_code"], filed["document_type_name"]) == (15, "Letter")
     assert filed["tag_names"] == ["Cat", "Shots"]
+    assert filed["title"] == "Shots for the cat"
     assert [sender["name"] for sender in filed["correspondents"]] == ["Meadow Clinic"]
 
     page.get_by_label("Type").fill("Other")
@@ -71,3 +81,7 @@ def test_look_over_what_filed_itself(admin_page, server, fits):
     expect(page.get_by_role("status")).to_contain_text("32 Housing")
     page.get_by_role("button", name="Confirm all 2").click()
     expect(page.get_by_text("Nothing to look over")).to_be_visible()
+    server.request("PATCH", "/api/documents/5", json={"jd_category_id": 22})
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("status")).to_contain_text("Undone for 1 document. Skipped 1")
+    expect(page.locator(".automatic li")).to_contain_text(["Power 6"])

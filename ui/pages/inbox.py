@@ -9,10 +9,10 @@ from app.core.errors import ConflictError, InvalidError, NotFoundError
 from app.core.shapes import Id, Shape, split_commas
 from app.ops import categories, documents, inbox, inbox_review, labels, pages, suggestions
 from app.ops.bundles import Bundle
-from app.ops.inbox_review import Choices, Undo
+from app.ops.inbox_review import Choices, Confirmed, Undo
 from app.ops.paging import PageQuery
 from app.web import inputs
-from ui import forms, visitor
+from ui import bulk_outcome, forms, visitor
 
 blueprint = Blueprint("inbox", __name__, url_prefix="/inbox")
 
@@ -25,6 +25,7 @@ class Place(Shape):
     after: Id | None = None  # Those up to this one have been skipped or filed.
     filed: Id | None = None  # with its revision, to offer an undo
     revision: Id | None = None
+    confirmed: str = ""  # likewise for several, as in 7:2,9:1
 
 
 @blueprint.get("")
@@ -51,8 +52,9 @@ def accept(doc_id: int) -> ResponseReturnValue:
         "tag_ids": typed.getlist("tag_ids"),
         "tag_names": split_commas(typed.get("tag_names", "")),
     }
-    # These two are on the page only while they are suggested. Emptied, they stay as they are.
-    choices |= {name: text for name in ("title", "date") if (text := typed.get(name, "").strip())}
+    for name in ("title", "date"):  # Emptied or left alone, they do not become a person's word.
+        if (text := typed.get(name, "").strip()) not in ("", typed.get(f"was_{name}")):
+            choices[name] = text
     try:
         done = inbox_review.accept(visitor.actor(), doc_id, inputs.parse(Choices, choices))
     except (InvalidError, ConflictError) as error:
@@ -79,15 +81,21 @@ def automatic() -> str:
 
 @blueprint.post("/automatic")
 def confirm() -> ResponseReturnValue:
-    undoable: dict[str, Any] = {}
+    if "undo" in request.form:
+        return _undo_confirming(request.form["undo"])
+    undoable = None
     with forms.flashing_refusals():
         doc_ids = inputs.parse(Bundle, {"doc_ids": request.form.getlist("doc_ids")}).doc_ids
-        first, *others = inbox_review.confirm_as_filed(visitor.actor(), doc_ids)
-        if others:
-            flash(f"Confirmed {len(others) + 1} documents.")
-        else:
-            undoable = {"filed": first.id, "revision": first.revision}
-    return redirect(url_for(".automatic", **undoable), 303)
+        confirmed = inbox_review.confirm_as_filed(visitor.actor(), doc_ids)
+        undoable = ",".join(f"{each.id}:{each.revision}" for each in confirmed)
+    return redirect(url_for(".automatic", confirmed=undoable), 303)
+
+
+def _undo_confirming(confirmed: str) -> ResponseReturnValue:
+    revisions = dict(pair.partition(":")[::2] for pair in split_commas(confirmed))
+    form = inputs.parse(Confirmed, {"revisions": revisions})
+    bulk_outcome.keep_undoing(inbox_review.undo_many(visitor.actor(), form))
+    return redirect(url_for(".automatic"), 303)
 
 
 def _frame() -> dict[str, Any]:
@@ -102,6 +110,7 @@ def _frame() -> dict[str, Any]:
         "lately_days": inbox.LATELY_DAYS,
         "just_filed": just_filed,
         "place": place,
+        "outcome": bulk_outcome.take(),
     }
 
 

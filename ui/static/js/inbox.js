@@ -15,6 +15,10 @@ if (review) {
     // Enter would otherwise press the same suggestion again.
     review.querySelector('[aria-keyshortcuts="Enter"]').focus({ preventScroll: true });
   });
+  review.querySelector(".naming summary").addEventListener("click", () => setTimeout(() => {
+    review.elements.title.focus();
+    review.elements.title.select();
+  }));
   review.addEventListener("input", markChosen);
   addEventListener("pageshow", markChosen);
   markChosen();
@@ -23,7 +27,7 @@ if (review) {
 let leaving = false;
 addEventListener("pageshow", () => (leaving = false));
 document.addEventListener("submit", (event) => {
-  if (event.target !== review) return;
+  if (!event.target.matches("#review, #discard")) return;
   // A second Enter before the next page arrives would accept twice, and undo only once.
   if (leaving) event.preventDefault();
   leaving = true;
