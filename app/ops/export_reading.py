@@ -17,6 +17,7 @@ from app.core.config import MEGABYTE
 from app.core.errors import InvalidError
 from app.core.shapes import Shape
 from app.ops import descriptions, export_format
+from app.ops.export_decisions import Decisions
 from app.ops.export_format import MANIFEST, Manifest
 from app.ops.importing import Arrival, Import, Opener, Report
 
@@ -56,6 +57,7 @@ def take_in(
         except InvalidError as error:
             raise InvalidError(f"{MANIFEST}: {error.message}") from None
         run = Import(actor, manifest, owner.user_id if owner else None, opener)
+        run.listeners.append(Decisions(manifest, run.people).arrive)
 
         def arrivals(ids: list[int]) -> Iterator[Arrival]:
             for path in map(export_format.metadata_path, ids):

@@ -14,7 +14,7 @@ from app.core import clock, file_names
 from app.core.actor import Actor, Scope
 from app.core.errors import InvalidError, StorageError
 from app.core.shapes import Shape
-from app.ops import describing, drop_folders, export_format, folders
+from app.ops import describing, drop_folders, export_decisions, export_format, folders
 from app.ops.export_index import Index
 from app.ops.files import StoredFile
 from app.store import audit, blobs, durable, unused_blobs
@@ -47,6 +47,7 @@ class _Contents:
     def metadata(self) -> Iterator[tuple[str, IO[bytes]]]:
         """Go through it within one read transaction."""
         manifest = describing.manifest(self._actor, is_whole=self._is_whole)
+        manifest = export_decisions.added_to(manifest)
         self.documents = len(manifest.documents)
         yield export_format.MANIFEST, _json(manifest)
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as table:

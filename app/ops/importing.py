@@ -26,6 +26,8 @@ _MOST_DOCUMENTS, _MOST_CHARACTERS, _MOST_BYTES = 50, 1_000_000, 200 * MEGABYTE
 ALTERED = "It is damaged or altered: it does not match its checksum."
 
 Opener = Callable[[str], AbstractContextManager[IO[bytes]]]  # It raises InvalidError.
+# Told within the transaction: a described id, its document here, and whether that is new.
+Listener = Callable[[int, Document, bool], None]
 
 
 class Arrival(NamedTuple):
@@ -56,6 +58,7 @@ class Import:
         report: Report | None = None,
     ) -> None:
         self.report, self._open = report or Report(), opener
+        self.listeners: list[Listener] = []
         self._links = Links()
         self._matched: set[int] = set()  # A description may hold the same file twice.
         with write():
@@ -145,6 +148,8 @@ class Import:
             self._links.arrive(
                 described.id, document.id, self._rows.links(described), is_new=is_new
             )
+            for listener in self.listeners:
+                listener(described.id, document, is_new)
         for document in {d.chain_id: d for _, d, is_new in laid if is_new and d.chain_id}.values():
             chains.relist(document)
 
