@@ -40,12 +40,10 @@ def run(paths: list[Path], owner: str | None, runner: JobRunner | None) -> int:
     tally: Counter[str] = Counter()
     added: dict[int, Path] = {}
     files = _find(paths, tally)
-    found = dict.fromkeys(filter(None, map(export_reading.export_at, files)))
-    # One that lies in another is just one of that one's documents.
-    exports = [place for place in found if found.keys().isdisjoint(place.parents)]
+    exports = _exports_among(files)
     for place in exports:
         added |= _take_in(place, actor if owner else None, tally)
-    if loose := [file for file in files if not any(map(file.is_relative_to, exports))]:
+    if loose := [f for f in files if not any(export_reading.is_part_of(e, f) for e in exports)]:
         added |= _store(actor, loose, tally)
     if runner and added:
         _await_reading(accounts.console_actor(), added, runner, tally)
@@ -63,9 +61,27 @@ def _find(paths: list[Path], tally: Counter[str]) -> list[Path]:
         tally["refused"] += 1
         _say(error.filename, error.strerror)
 
-    return [
-        f for path in paths for f in (folders.walk(path, unlistable) if path.is_dir() else [path])
+    files: list[Path] = []
+    for path in paths:
+        try:
+            is_folder = stat.S_ISDIR(path.stat().st_mode)
+        except OSError as error:
+            unlistable(error)
+        else:
+            files += folders.walk(path, unlistable) if is_folder else [path]
+    return files
+
+
+def _exports_among(files: list[Path]) -> list[Path]:
+    """The newest first, since a document keeps the details with which it first came."""
+    found = dict.fromkeys(filter(None, map(export_reading.export_at, files)))
+    # One that is filed in another is just one of that one's documents.
+    exports = [
+        place
+        for place in found
+        if not any(export_reading.is_part_of(other, place) for other in found if other != place)
     ]
+    return sorted(exports, key=export_reading.made_at, reverse=True) if exports[1:] else exports
 
 
 def _take_in(place: Path, owner: Actor | None, tally: Counter[str]) -> dict[int, Path]:

@@ -10,6 +10,8 @@ from app.ops.descriptions import Household
 MANIFEST = "sandook-export.json"
 INDEX = "index.csv"
 MISSING = "MISSING.txt"
+UNFINISHED = "UNFINISHED.txt"
+FOLDERS = ("documents", "earlier versions", "trash", "unlocked", "metadata")
 
 
 class SeriesDecision(Shape):

@@ -18,7 +18,7 @@ from app.core.errors import InvalidError
 from app.core.shapes import Shape
 from app.ops import descriptions, export_format
 from app.ops.export_decisions import Decisions
-from app.ops.export_format import MANIFEST, Manifest
+from app.ops.export_format import FOLDERS, INDEX, MANIFEST, MISSING, UNFINISHED, Manifest
 from app.ops.importing import Arrival, Import, Opener, Report
 
 S = TypeVar("S", bound=Shape)
@@ -32,9 +32,11 @@ def export_at(file: Path) -> Path | None:
     """The export of which this file is the manifest, or which it holds as a ZIP."""
     if file.name == MANIFEST:
         return file.parent
-    if file.suffix.lower() != ".zip" or not file.is_file():
+    if file.suffix.lower() != ".zip":
         return None
     try:
+        if not file.is_file():
+            return None
         with zipfile.ZipFile(file) as archive:
             return None if top_of(map(name_of, archive.infolist()), MANIFEST) is None else file
     except zipfile.BadZipFile:
@@ -45,13 +47,28 @@ def export_at(file: Path) -> Path | None:
         return None
 
 
+@access.public
+def is_part_of(place: Path, file: Path) -> bool:
+    """Whatever else lies in an export's folder was put there by someone, or is another export."""
+    own = (MANIFEST, INDEX, MISSING, UNFINISHED, *FOLDERS)
+    return file == place or (file.is_relative_to(place) and file.relative_to(place).parts[0] in own)
+
+
+@access.public
+def made_at(place: Path) -> int:
+    """0 for one that cannot be understood."""
+    with ExitStack() as stack, suppress(InvalidError):
+        return _load(Manifest, MANIFEST, _opener(place, stack)).exported_at
+    return 0
+
+
 @access.requires(Scope.ADMIN)
 def take_in(
     actor: Actor, place: Path, owner: Actor | None, on_progress: Callable[[int, int], None]
 ) -> Report:
     """`owner` stands in for the person whose export it is."""
     with ExitStack() as stack:
-        opener = partial(in_folder, place.resolve()) if place.is_dir() else zipped(place, stack)
+        opener = _opener(place, stack)
         try:
             manifest = _load(Manifest, MANIFEST, opener)
         except InvalidError as error:
@@ -73,6 +90,10 @@ def take_in(
 
         run.take(documents())
     return run.report
+
+
+def _opener(place: Path, stack: ExitStack) -> Opener:
+    return partial(in_folder, place.resolve()) if place.is_dir() else zipped(place, stack)
 
 
 def _load(shape: type[S], path: str, opener: Opener) -> S:

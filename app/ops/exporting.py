@@ -23,8 +23,6 @@ from app.store.folder import folder
 from app.store.models.intake import Source
 from app.store.zip_view import ZipView
 
-_UNFINISHED = "UNFINISHED.txt"
-
 
 class Exported(NamedTuple):
     path: Path
@@ -93,7 +91,7 @@ def to_folder(
     contents = _Contents(actor, is_whole=is_whole)
     try:
         root = _new_folder(destination)
-        with (root / _UNFINISHED).open("x") as warning:
+        with (root / export_format.UNFINISHED).open("x") as warning:
             warning.write("This export is still being written, or was cut off.\n")
         with folder.lock(unused_blobs.LOCK):  # No file is removed meanwhile.
             with db.atomic():
@@ -105,7 +103,7 @@ def to_folder(
             missing = _copy(contents.stored, root, on_progress)
         if missing:
             durable.write_text(root / export_format.MISSING, _told(missing))
-        (root / _UNFINISHED).unlink()
+        (root / export_format.UNFINISHED).unlink()
     except OSError as error:
         message = f"The export could not be written to {destination}: {error.strerror}."
         raise StorageError(message) from error
@@ -130,6 +128,8 @@ def _new_folder(destination: Path) -> Path:
     watched = [drop_folders.path_of(source) for source in Source.filter(kind="folder")]
     if any(folders.lies_in(destination, other) for other in (folder.root, *watched)):
         raise InvalidError("Choose a place outside the data folder and the drop folders.")
+    if destination.is_file():
+        raise InvalidError(f"{destination} is a file. An export is written to a folder.")
     destination.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(destination.iterdir()):
         return destination
