@@ -5,14 +5,14 @@ from typing import Any
 from flask import session
 
 from app.ops.bulk import Outcome
-from app.ops.bulk_undo import Undone
+from app.ops.bulk_undo import Undone, counted
 
 _KEY = "bulk_outcome"
 _DONE = {"trash": "Moved to the trash:", "restore": "Restored", "set_grants": "Changed who sees"}
 
 
 def keep(outcome: Outcome) -> None:
-    text = f"{_DONE.get(outcome.method, 'Changed')} {_documents(outcome.applied)}."
+    text = f"{_DONE.get(outcome.method, 'Changed')} {counted(outcome.applied)}."
     if outcome.applied and not outcome.undo_id:
         text = "Nothing needed changing."
     if refused := outcome.total - outcome.applied:
@@ -21,7 +21,7 @@ def keep(outcome: Outcome) -> None:
 
 
 def keep_undoing(undone: Undone) -> None:
-    text = f"Undone for {_documents(undone.undone)}."
+    text = f"Undone for {counted(undone.undone)}."
     if undone.kept:
         text += f" Skipped {undone.kept:,} that changed since."
     session[_KEY] = {"text": text, "undo_id": None}
@@ -29,7 +29,3 @@ def keep_undoing(undone: Undone) -> None:
 
 def take() -> dict[str, Any] | None:
     return session.pop(_KEY) if _KEY in session else None
-
-
-def _documents(count: int) -> str:
-    return "1 document" if count == 1 else f"{count:,} documents"

@@ -40,6 +40,20 @@ Method = Literal[
 ]
 
 _OF_TRASH = ("trash", "delete", "restore")
+_SUMMARY = {
+    "set_correspondent": "Changed the sender of {}",
+    "set_document_type": "Changed the type of {}",
+    "set_storage_path": "Changed the storage path of {}",
+    "set_jd_category": "Filed {}",
+    "set_sensitivity": "Changed the sensitivity of {}",
+    "set_grants": "Changed who sees {}",
+    "add_tag": "Tagged {}",
+    "remove_tag": "Took a tag off {}",
+    "trash": "Moved {} to the trash",
+    "delete": "Moved {} to the trash",
+    "restore": "Restored {}",
+    "reprocess": "Had {} read again",
+}
 _PARAMETER = {
     "set_correspondent": "correspondent_id",
     "set_document_type": "document_type_id",
@@ -176,7 +190,7 @@ def _edit_one(
 
 def _log(actor: Actor, event_id: int | None, details: dict[str, Any]) -> int:
     """One event, kept true with each transaction, in case the next one never comes."""
-    summary = f"Changed {details['applied']} of {details['total']} documents at once"
+    summary = _SUMMARY[details["method"]].format(bulk_undo.counted(details["applied"]))
     if event_id:
         AuditEvent.set_by_id(event_id, {"summary": summary, "details": details})
         return event_id

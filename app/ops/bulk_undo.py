@@ -41,6 +41,10 @@ class Undone(Shape):
     kept: int = Field(description="Changed since, or no longer the caller's to change.")
 
 
+def counted(documents: int) -> str:
+    return "1 document" if documents == 1 else f"{documents:,} documents"
+
+
 @contextmanager
 def noting(stretches: list[Stretch]) -> Iterator[None]:
     """Add the history that is written inside, in the open transaction, to the stretches."""
@@ -62,7 +66,7 @@ def undo(actor: Actor, undo_id: int) -> Undone:
         with write():
             outcomes += [_take_back(actor, each) for each in _written(actor, Stretch(*stretch))]
     if undone := sum(outcomes):
-        summary = f"Undid a change to {undone} documents"
+        summary = f"Undid a change to {counted(undone)}"
         audit.record("documents.bulk_undo", summary, actor, user_id=actor.user_id, undid=undo_id)
     return Undone(undone=undone, kept=len(outcomes) - undone)
 

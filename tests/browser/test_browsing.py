@@ -34,6 +34,7 @@ def test_search_select_change_undo_and_go_back(admin_page, server, fits):
     expect(page.get_by_text("Moved to the trash: 7 documents")).to_be_visible()
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("Undone for 7 documents")).to_be_visible()
+    assert "Moved 7 documents to the trash" in page.request.get("/activity").text()
 
     page.get_by_role("link", name="Table").click()
     page.get_by_role("columnheader").get_by_text("Title").click()
