@@ -51,6 +51,7 @@ def test_read_edit_clash_and_move_on(admin_page, server, fits):
     expect(page.locator("#chips")).to_contain_text("Orchard")
     page.locator("#history summary").click()
     expect(page.locator("#history")).to_contain_text("Theirs")
+    expect(page.locator("#history")).to_contain_text("Total 1,234.56")
     page.locator("#shredding summary").click()
     page.get_by_label("Keep the original").check()
     wait_until(lambda: server.get(api)["keep_original"])
@@ -72,3 +73,7 @@ def test_read_edit_clash_and_move_on(admin_page, server, fits):
     page.wait_for_url(f"/documents/{other}?*")
     saved = server.get(api)
     assert (saved["total"], saved["invoice_number"]) == ("1234.56", "R-7")
+
+    page.locator("#similar summary").click()
+    page.get_by_role("button", name="Reveal Mine").click()
+    expect(page.locator("#similar img")).to_have_count(1)

@@ -27,7 +27,9 @@ document.addEventListener("sandook:replaced", ({ target }) => {
   for (const [id, isOpen] of chosen) if (target.contains(document.getElementById(id))) document.getElementById(id).open = isOpen;
 });
 for (const link of document.querySelectorAll("[data-excerpt-of]")) {
-  link.closest(".fold").addEventListener("toggle", ({ target }) => target.open && fillIn(link));
+  const fold = link.closest(".fold");
+  fold.addEventListener("toggle", () => fold.open && fillIn(link));
+  if (fold.id === "history") document.addEventListener("sandook:changed", () => fold.open && fillIn(link));
 }
 addEventListener("hashchange", openLinked);
 openLinked();
