@@ -99,6 +99,15 @@ def test_held_out_scores_equal_those_of_a_model_that_never_saw_the_group():
     assert held_out == pytest.approx(among[np.ix_(group, rest)] @ without, abs=1e-4)
 
 
+def test_years_of_nearly_equal_bills_leave_the_regression_exact():
+    chance = np.random.default_rng(0)
+    points = np.repeat(chance.normal(size=(3, 50)), 400, axis=0)
+    points += 0.05 * chance.normal(size=points.shape)
+    kernel, targets = points @ points.T / 5, np.repeat(np.eye(3), 400, axis=0)
+    found = Ridge(kernel.astype(np.float32), targets.astype(np.float32)).coefficients
+    assert kernel @ found == pytest.approx(targets, abs=0.05)
+
+
 def test_texts_without_spaces_or_without_words():
     power, school = "東都電力 電気料金のお知らせ 今月のご使用量", "保護者各位 運動会の開催について"
     learnt = learn((power, [1]), (school, [2]), ("12 34", [3]))

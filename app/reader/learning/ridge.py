@@ -11,15 +11,21 @@ _SMALL = 64
 
 
 def _invert(matrix: Floats) -> Floats:
-    """Of a positive definite matrix, by halves: numpy's own takes double precision throughout."""
+    """Of a positive definite matrix. Single precision holds only by way of Cholesky's factor."""
+    root = _inverse_root(matrix)
+    return root.T @ root
+
+
+def _inverse_root(matrix: Floats) -> Floats:
+    """By halves, since numpy's own routines take double precision throughout."""
     if len(matrix) <= _SMALL:
-        return np.linalg.inv(matrix)
+        return np.linalg.inv(np.linalg.cholesky(matrix))
     half = len(matrix) // 2
-    first, across = _invert(matrix[:half, :half]), matrix[:half, half:]
-    solved = first @ across
-    second = _invert(matrix[half:, half:] - across.T @ solved)
-    corner = -solved @ second
-    return np.block([[first - corner @ solved.T, corner], [corner.T, second]])
+    first = _inverse_root(matrix[:half, :half])
+    below = matrix[half:, :half] @ first.T
+    second = _inverse_root(matrix[half:, half:] - below @ below.T)
+    corner = -(second @ below) @ first
+    return np.block([[first, np.zeros_like(corner.T)], [corner, second]])
 
 
 class Ridge:
