@@ -535,6 +535,10 @@ CREATE TRIGGER index_new_note AFTER INSERT ON notes BEGIN
     INSERT INTO stale_in_index VALUES (new.document_id, 0) ON CONFLICT DO NOTHING;
 END;
 
+CREATE TRIGGER index_moved_note AFTER UPDATE OF document_id ON notes BEGIN
+    INSERT INTO stale_in_index VALUES (old.document_id, 0), (new.document_id, 0) ON CONFLICT DO NOTHING;
+END;
+
 CREATE TRIGGER index_removed_note AFTER DELETE ON notes BEGIN
     INSERT INTO stale_in_index VALUES (old.document_id, 0) ON CONFLICT DO NOTHING;
 END;
