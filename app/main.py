@@ -172,6 +172,8 @@ def main() -> None:
         sys.exit(arguments.run(arguments))
     except SandookError as error:
         sys.exit(error.message)
+    except PermissionError as error:
+        sys.exit(f"Sandook may not use {error.filename}: {error.strerror}.")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -280,4 +280,5 @@ def _create(place: BackupFolder, *, with_parents: bool) -> None:
             with backup_state.changing() as state:
                 state.verified.pop(str(place.root), None)
     except OSError as error:
-        raise invalid_field("path", f"Sandook cannot write there ({error.strerror})") from None
+        reason = f"Sandook cannot write to {place.root.parent} ({error.strerror})"
+        raise invalid_field("path", reason) from None
