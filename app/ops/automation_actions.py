@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from app.core.actor import Actor, Role
+from app.core.sensitivity import highest
 from app.core.shapes import one_line
 from app.ops import (
     accounts,
@@ -78,8 +79,8 @@ def _values(document: Document, action_type: str, params: dict[str, Any]) -> dic
     if subject == "custom_field":
         value = automation_health.custom_value(params) if assigns else None
         return {fields.custom(params["field_id"]): value}
-    if subject == "sensitivity":  # It never lowers one.
-        return {} if document.sensitivity == "restricted" else {subject: params[subject]}
+    if subject == "sensitivity":
+        return {subject: highest(document.sensitivity, params[subject])}
     if subject == "title":
         title = title_templates.render(params["template"], document) if assigns else ""
         return {"title": one_line(title)[:500] or ingest.title_of(document.filename)}

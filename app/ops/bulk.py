@@ -10,11 +10,11 @@ from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError
+from app.core.sensitivity import Sensitivity
 from app.core.shapes import Body, Id, Name, Shape, invalid_field
 from app.ops import bulk_undo, changes, document_lists, documents, grants, labels, read_queue, trash
 from app.ops.changes import Source
 from app.ops.document_lists import DocumentQuery
-from app.ops.document_views import Sensitivity
 from app.ops.grants import Grant, GrantList
 from app.store import audit, fields
 from app.store.db import column, write

@@ -7,9 +7,9 @@ from app import access
 from app.core import crypto, icalendar, sealing
 from app.core.actor import Actor, Scope
 from app.core.errors import NotFoundError
+from app.core.sensitivity import SENSITIVE
 from app.ops import accounts, deadlines
 from app.ops.deadlines import Entry
-from app.ops.document_views import SENSITIVE
 from app.store import audit
 from app.store.db import write
 from app.store.folder import folder

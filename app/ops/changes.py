@@ -9,9 +9,10 @@ from peewee import Value
 
 from app.core import clock
 from app.core.actor import Actor
+from app.core.sensitivity import SENSITIVE, highest
 from app.store import chains, claims, fields
 from app.store.db import db, touched
-from app.store.models.documents import Document, DocumentChange
+from app.store.models.documents import Document, DocumentAttachment, DocumentChange
 
 
 class Source(StrEnum):
@@ -81,6 +82,8 @@ def apply(
         claims.note_document_change(document.id, changed, actor)
     if "trashed_at" in changed:
         chains.relist(document)
+    if "sensitivity" in changed and document.sensitivity in SENSITIVE:
+        _cover_the_rest(document, forced=forced or source is Source.PERSON)
     return changed
 
 
@@ -200,6 +203,23 @@ def latest_sources(document: Document) -> dict[str, str]:
     """Where each field's present value came from."""
     history = "SELECT field, source FROM document_changes WHERE document_id = ? ORDER BY id"
     return dict(db.execute_sql(history, (document.id,)))
+
+
+def _cover_the_rest(document: Document, *, forced: bool) -> None:
+    """Its earlier versions and its attachments hold the same secrets."""
+    inside = DocumentAttachment.select(DocumentAttachment.document_id).where(
+        DocumentAttachment.container_id == document.id
+    )
+    attachments = Document.select(Document.id).where(
+        Document.id.in_(inside),
+        Document.owner_id == document.owner_id,
+        Document.depth > document.depth,
+    )
+    earlier = [version for version in chains.versions_of(document) if version.id < document.id]
+    for other in (*earlier, *attachments):  # Oldest first, so that this does not nest deeply.
+        current = Document.get_by_id(other.id)
+        level = highest(current.sensitivity, document.sensitivity)
+        apply(current, {"sensitivity": level}, Source.INHERITED, forced=forced)
 
 
 def _record(

@@ -1,6 +1,7 @@
 """What a language model gets to see of a document, and what it may choose from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,9 +10,9 @@ from peewee import fn
 from app import access
 from app.core.actor import Actor
 from app.core.classifying import Question
+from app.core.sensitivity import SENSITIVE
 from app.core.shapes import one_line
 from app.ops import facts, presets, suggestions
-from app.ops.document_views import SENSITIVE
 from app.reader.clues import names
 from app.reader.clues.lines import fold
 from app.store import fields
@@ -70,8 +71,12 @@ def dates_in(document: Document) -> dict[str, bool]:
 
 
 def categories() -> dict[str, Category]:
-    real = Category.select().where(Category.code != presets.INBOX_CODE).order_by(Category.code)
-    return {f"{category.code} {category.name}": category for category in real}
+    """By name. A small model that must begin its answer with a code picks the wrong one."""
+    real = list(
+        Category.select().where(Category.code != presets.INBOX_CODE).order_by(Category.code)
+    )
+    uses = Counter(category.name for category in real)
+    return {f"{c.name} ({c.code})" if uses[c.name] > 1 else c.name: c for c in real}
 
 
 def labels_for(document: Document, asker: Actor, kind: str) -> dict[str, int]:

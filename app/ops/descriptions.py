@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, JsonValue, StringConstraints
 
+from app.core.sensitivity import Sensitivity
 from app.core.shapes import Date, Id, Name, OptionalName, Shape, Timestamp, one_line
 from app.ops.accounts import Email
 from app.ops.changes import Source
 from app.ops.custom_fields import ExtraData
 from app.ops.custom_types import DataType
-from app.ops.document_views import Sensitivity
 from app.ops.documents import Amount, Currency
 from app.ops.grants import Grant
 from app.ops.labels import Color, Kind

@@ -10,9 +10,10 @@ from app import access
 from app.core import paperless_terms
 from app.core.actor import Actor, Scope
 from app.core.errors import InvalidError
+from app.core.sensitivity import Sensitivity
 from app.core.shapes import MAX_INTEGER, Date, Id, IdList, Timestamp
 from app.ops import categories, document_views, list_order, near_spellings, search_syntax
-from app.ops.document_views import DocumentRow, Sensitivity, Status
+from app.ops.document_views import DocumentRow, Status
 from app.ops.paging import Listing, PageQuery
 from app.ops.search_filters import carries
 from app.ops.search_plan import Plan, plan_for

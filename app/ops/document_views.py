@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from app import access
 from app.core.actor import Actor
+from app.core.sensitivity import Sensitivity
 from app.core.shapes import Shape
 from app.ops import attachments, custom_fields
 from app.ops.attachments import Linked
@@ -14,8 +15,6 @@ from app.store.db import db
 from app.store.models.documents import Document, DocumentText
 
 Status = Literal["processing", "ready", "locked", "failed"]
-Sensitivity = Literal["", "public", "internal", "confidential", "restricted"]
-SENSITIVE = ("confidential", "restricted")
 
 
 class _Common(Shape):

@@ -11,10 +11,11 @@ from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, ForbiddenError, InvalidError
+from app.core.sensitivity import Sensitivity
 from app.core.shapes import Body, Date, Id, Name, Title, invalid_field
 from app.ops import changes, conflicts, document_views, labels
 from app.ops.changes import Source
-from app.ops.document_views import DocumentDetail, Sensitivity
+from app.ops.document_views import DocumentDetail
 from app.reader.text import MAX_CHARACTERS, PAGE_BREAK, tidy
 from app.store import audit, chains, fields
 from app.store.db import write

@@ -12,10 +12,10 @@ from app import access
 from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
+from app.core.sensitivity import SENSITIVE
 from app.core.shapes import Body, Id, Shape, invalid_field
 from app.ops import document_names, drop_folders
 from app.ops.document_names import DEFAULT_TEMPLATE, TemplateText
-from app.ops.document_views import SENSITIVE
 from app.ops.drop_folders import FolderPath
 from app.store import audit, copy_tree, queue
 from app.store.db import write

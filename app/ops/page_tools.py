@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from app import access
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
+from app.core.sensitivity import highest
 from app.core.shapes import Body, Id, Shape, invalid_field
 from app.ops import changes, files, notes, readers, rearranging, trash, versions
 from app.ops.changes import Source
-from app.ops.document_views import Sensitivity
 from app.ops.rearranging import Layout, Sheet, sheets_of
 from app.reader import stored_ocr
 from app.reader.results import MAX_PAGES
@@ -192,9 +192,7 @@ def _rebuild(actor: Actor, tool: str, doc_ids: Sequence[int], layout: Layout) ->
             actor,
             merged_count=len(others),
             audience_id=_narrowest_audience(first, others),
-            sensitivity=max(
-                (d.sensitivity for d in (first, *others)), key=get_args(Sensitivity).index
-            ),
+            sensitivity=highest(*(d.sensitivity for d in (first, *others))),
         )
         for other in others:
             _take_filing(actor, version, other)

@@ -12,8 +12,8 @@ from peewee import fn
 from app import access
 from app.core.actor import Actor
 from app.core.errors import InvalidError
+from app.core.sensitivity import SENSITIVE
 from app.ops import categories, labels
-from app.ops.document_views import SENSITIVE
 from app.store.models.documents import Document
 from app.store.models.filing import DocumentLabel, Label
 from app.store.search import terms

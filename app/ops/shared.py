@@ -7,6 +7,7 @@ from pydantic import Field
 from app import access
 from app.core import clock, crypto
 from app.core.errors import NotFoundError, UnauthorizedError
+from app.core.sensitivity import SENSITIVE
 from app.core.shapes import Shape
 from app.core.throttle import Throttle
 from app.ops import accounts, bundle_index, bundles, files
@@ -85,7 +86,7 @@ def landing(visit: Visit) -> Landing:
                 title=d.title,
                 mime=d.mime_type,
                 size=d.original_size,
-                has_thumbnail=bool(d.thumb_blob),
+                has_thumbnail=bool(d.thumb_blob) and d.sensitivity not in SENSITIVE,
             )
             for i, d in (_documents(link, maker) if is_open else {}).items()
         ],

@@ -1,14 +1,14 @@
 """Keeping one of two scans, with all that people entered on the other."""
 
-from typing import Any, get_args
+from typing import Any
 
 from app import access
 from app.access import Permission
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError
+from app.core.sensitivity import highest
 from app.ops import categories, changes, shred_verdicts, trash, twins, version_sharing
 from app.ops.changes import Source
-from app.ops.document_views import Sensitivity
 from app.store import audiences, audit, fields
 from app.store.db import write
 from app.store.models.deadlines import Deadline
@@ -86,7 +86,7 @@ def _sort_entries(kept: Document, other: Document) -> tuple[dict[str, Any], dict
 
 def _the_more_careful(kept: Document, other: Document) -> dict[str, Any]:
     return {
-        "sensitivity": max(kept.sensitivity, other.sensitivity, key=get_args(Sensitivity).index),
+        "sensitivity": highest(kept.sensitivity, other.sensitivity),
         "keep_original": kept.keep_original or shred_verdicts.is_irreplaceable(other),
         "shredded_at": kept.shredded_at or other.shredded_at,
     }

@@ -9,9 +9,9 @@ from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, TooLargeError
 from app.core.recurrence import oddities
+from app.core.sensitivity import SENSITIVE
 from app.core.shapes import Date, IdList, Shape, invalid_field
 from app.ops import bundle_index, categories, ledger, series_views, share_links
-from app.ops.document_views import SENSITIVE
 from app.ops.files import StoredFile
 from app.ops.ledger import Entry
 from app.ops.series_views import Finding, SeriesView

@@ -88,6 +88,22 @@ def test_attachments_follow_their_mail(cast, read, listed):
     assert listed(cast.viewer) == []
 
 
+def test_a_cover_reaches_attachments_and_earlier_versions_and_hides_a_links_picture(
+    cast, read, listed, run_jobs
+):
+    letter = read(samples.mail(bill=samples.text_pdf("The bill")))
+    (first,) = (doc.id for doc in listed() if doc.id != letter.id)
+    second = page_tools.rotate(cast.member, first, page_tools.Rotation(degrees=90)).id
+    run_jobs()
+    link = share_links.create(cast.member, NewLink(doc_ids=[second]))
+    assert shared.landing(visit(link)).docs[0].has_thumbnail
+    for level in ("restricted", "confidential", ""):
+        documents.edit(cast.member, letter.id, DocumentEdit(sensitivity=level))
+        inner = {documents.get_document(cast.member, n).sensitivity for n in (first, second)}
+        assert inner == {"restricted"}
+    assert not shared.landing(visit(link)).docs[0].has_thumbnail
+
+
 def visit(link, **more):
     return Visit(link.token, "127.0.0.1", **more)
 

@@ -5,6 +5,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.core.errors import SandookError
+from app.core.sensitivity import SENSITIVE
 from app.ops import (
     approval_definitions,
     approval_runs,
@@ -27,7 +28,7 @@ from app.ops import (
 from app.ops.approval_runs import RunQuery
 from app.ops.deadlines import Entry
 from app.ops.document_lists import DocumentQuery
-from app.ops.document_views import SENSITIVE, DocumentDetail, DocumentRow
+from app.ops.document_views import DocumentDetail, DocumentRow
 from app.ops.paging import PageQuery
 from app.ops.share_links import LinkQuery
 from ui import document_form, document_trail, forms, visitor

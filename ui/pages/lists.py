@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from app.core import clock, paperless_terms, paperless_wording
 from app.core.actor import Actor
 from app.core.errors import InvalidError
+from app.core.sensitivity import SENSITIVE
 from app.ops import (
     autocomplete,
     categories,
@@ -20,7 +21,7 @@ from app.ops import (
 )
 from app.ops.autocomplete import Beginning
 from app.ops.document_lists import DocumentQuery
-from app.ops.document_views import SENSITIVE, DocumentRow
+from app.ops.document_views import DocumentRow
 from app.ops.paging import Listing
 from app.web import inputs
 from ui import bulk_outcome, filter_chips, visitor

@@ -1,0 +1,10 @@
+"""How private a document is."""
+
+from typing import Literal, get_args
+
+Sensitivity = Literal["", "public", "internal", "confidential", "restricted"]
+SENSITIVE = ("confidential", "restricted")  # covered in pages, and kept from outside services
+
+
+def highest(*levels: str) -> str:
+    return max(levels, key=get_args(Sensitivity).index)
