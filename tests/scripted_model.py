@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-SURE = {"title": "", "date": "", "correspondent": "", "category": "31 Utilities", "tags": []}
+SURE = {"title": "", "date": "", "correspondent": "", "category": "Utilities", "tags": []}
 SURE |= {"confidence": 0.9}
 
 

@@ -18,7 +18,7 @@ class Question(Shape):
     text: str = Field(description="An excerpt. Empty if there is nothing to ask.")
     dates: list[str] = Field(description="Those that stand in the text.")
     correspondents: list[str]
-    categories: dict[str, str] = Field(description="What belongs in each, by code and name.")
+    categories: dict[str, str] = Field(description="What belongs in each, by name.")
     tags: list[str]
     lan_only: bool = Field(description="It must not go to a model outside the household's network.")
 

@@ -130,7 +130,7 @@ def _sample() -> Question:
         text="Example Energy\nElectricity bill, 3 March 2025\nYou used 212 kWh. Please pay 74.20.",
         dates=["2025-03-03"],
         correspondents=["Example Bank", "Example Energy"],
-        categories={"22 Tax": "", "31 Utilities": "Power, gas and water"},
+        categories={"Tax": "", "Utilities": "Power, gas and water"},
         tags=[],
         lan_only=False,
     )

@@ -75,7 +75,7 @@ def test_a_confident_answer_files_once_and_teaches_only_when_confirmed(desk, cas
     doc = desk.doc()
     assert (doc["title"], doc["jd_category_code"]) == ("Water meter", 31)
     assert (doc["correspondents"][0]["name"], doc["tag_names"]) == ("Northwind", ["house"])
-    assert desk.answer(FULL | {"category": "22 Tax"}).status_code == 204
+    assert desk.answer(FULL | {"category": "Tax"}).status_code == 204
     assert desk.doc() == doc
     assert (states("agent:classify"), states("agent:review")) == (["done"], [])
     assert desk.member.get("/api/documents/filed-automatically").json["count"] == 1
@@ -203,7 +203,10 @@ def test_it_takes_the_claim_and_the_right_to_change(desk, cast, share, travel):
     holder.post(f"{desk.task}/release", json={"agent_id": "pc"})
     wanted = {"kind": "agent:classify", "agent_id": "pc"}
     assert desk.agent.post("/api/tasks/claim", json=wanted).json["results"] == []
+    assert desk.agent.post(f"{desk.task}/claim", json={"agent_id": "pc"}).status_code == 403
+    share(desk.doc_id, cast.outsider, 3)
     desk.agent.post(f"{desk.task}/claim", json={"agent_id": "pc"})
+    share(desk.doc_id, cast.outsider)
     assert desk.question().status_code == desk.answer(FULL).status_code == 403
     share(desk.doc_id, cast.outsider, 3)
     travel(400)

@@ -55,7 +55,7 @@ def test_the_server_takes_over_what_waits_for_an_agent_that_is_gone(
 
 
 def test_the_server_files_with_a_schema_of_the_archives_labels(admin, model, read):
-    model.says = '<think>hm</think>\n```json\n{"category": "31 Utilities", "confidence": 1}\n```'
+    model.says = '<think>hm</think>\n```json\n{"category": "Utilities", "confidence": 1}\n```'
     assert read("water").jd_category_code == 31
     call = model.calls[0]
     assert (call["path"], call["key"], call["model"]) == (
@@ -64,12 +64,18 @@ def test_the_server_files_with_a_schema_of_the_archives_labels(admin, model, rea
         "small",
     )
     offered = call["response_format"]["json_schema"]["schema"]["properties"]["category"]["enum"]
-    assert "22 Tax" in offered and "49 Inbox" not in offered
+    assert "Tax" in offered and "Inbox" not in offered
+
+
+def test_categories_of_one_name_are_told_apart_by_their_codes(admin, model, read):
+    admin.post("/api/jd/categories/", json={"code": 54, "name": "Tax"})
+    model.says = SURE | {"category": "Tax (54)"}
+    assert read("VAT return").jd_category_code == 54
 
 
 def test_a_model_that_takes_the_first_choice_is_not_believed(admin, model, read):
     model.says = lambda prompt: (
-        SURE | {"category": min("22 Tax", "31 Utilities", key=prompt.index), "confidence": 1}
+        SURE | {"category": min("Tax", "Utilities", key=prompt.index), "confidence": 1}
     )
     doc = read("water")
     accepted = admin.post(f"/api/documents/{doc.id}/suggestions/accept", json={})
@@ -95,7 +101,7 @@ def test_a_model_that_is_away_costs_no_attempt(admin, model, add, run_jobs, trav
     assert [(job.state, job.attempts) for job in jobs()] == [("pending", 0)] * 3
     assert "status 503" in admin.get(PATH).json["problem"]
     model.says = SURE
-    assert admin.post(f"{PATH}/test").json["answer"]["category"] == "31 Utilities"
+    assert admin.post(f"{PATH}/test").json["answer"]["category"] == "Utilities"
     run_jobs()
     assert [job.state for job in jobs()] == ["done"] * 3
 
@@ -160,9 +166,7 @@ def test_the_page_saves_tests_and_keeps_what_was_typed(signed_in, model):
     refused = browser.post("/admin/llm", data={"endpoint_url": "https://a.invalid", "model": "m"})
     assert "outside your own network" in refused.text and "https://a.invalid" in refused.text
     form = {"endpoint_url": model.url, "model": "m", "test": "1"}
-    assert (
-        "bill in 31 Utilities" in browser.post("/admin/llm", data=form, follow_redirects=True).text
-    )
+    assert "bill in Utilities" in browser.post("/admin/llm", data=form, follow_redirects=True).text
 
 
 def category(server, doc_id):
