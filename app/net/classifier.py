@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from app.core.classifying import DISCREDITED, MOST_TAGS, SURE, Answer, Question
+from app.core.classifying import DISCREDITED, MOST_TAGS, MOST_TAGS_ON_TRUST, SURE, Answer, Question
 from app.core.errors import SandookError
 from app.net import chat
 from app.net.chat import Endpoint, EndpointError, MalformedError, OutsideError
@@ -69,6 +69,8 @@ def _ask_twice(endpoint: Endpoint, question: Question) -> Answer:
     agrees = second.category == first.category
     confidence = min(first.confidence, second.confidence if agrees else DISCREDITED)
     tags = [tag for tag in first.tags if tag in second.tags]
+    if len(tags) <= MOST_TAGS_ON_TRUST < max(len(first.tags), len(second.tags)):
+        tags = []  # Whatever is picked at random agrees with a list of everything.
     return first.model_copy(update={"confidence": confidence, "tags": tags})
 
 

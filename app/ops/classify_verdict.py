@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from app.core.actor import Actor, Role
-from app.core.classifying import DISCREDITED, DOUBTFUL, MOST_TAGS, SURE, Answer
+from app.core.classifying import DISCREDITED, DOUBTFUL, MOST_TAGS, MOST_TAGS_ON_TRUST, SURE, Answer
 from app.ops import categories, changes, classify_question, classify_queue, leases, suggestions
 from app.ops.changes import Source
 from app.ops.classify_question import Excerpt
@@ -18,7 +18,6 @@ from app.store.models.documents import Document
 from app.store.models.suggestions import Opinion
 
 _LEAST_CONFIDENCE = 0.1
-_MOST_TAGS_ON_TRUST = 3  # A small model tends to tick all that it may.
 _LEARNT_OBJECTION = 0.6  # above any opinion's, so an earlier answer cannot object
 _ORDERS = Pattern(
     r"\b(?:ignor|disregard|forget|vergiss|oubli|negeer|olvid)[^.]{0,60}"
@@ -78,7 +77,7 @@ def _check(
             is_doubted = (
                 (kind == DATE and not dates[name])
                 or (kind == SENDER and excerpt.share_of(name) < 1)
-                or (kind == TAGS and len(answer.tags) > _MOST_TAGS_ON_TRUST)
+                or (kind == TAGS and len(answer.tags) > MOST_TAGS_ON_TRUST)
                 or (kind == CATEGORY and _was_taught_otherwise(document, value))
             )
             findings.append(Finding(kind, value, not is_doubted))

@@ -73,6 +73,16 @@ def test_categories_of_one_name_are_told_apart_by_their_codes(admin, model, read
     assert read("VAT return").jd_category_code == 54
 
 
+def test_tags_that_agree_only_with_a_list_of_everything_are_not_applied(admin, model, read):
+    names = ["house", "car", "health", "school"]
+    for name in names:
+        admin.post("/api/tags/", json={"name": name})
+    for first, applied in ((names[:3], ["house"]), (names, [])):
+        answers = iter([first, names[:1]])
+        model.says = lambda prompt, answers=answers: SURE | {"tags": next(answers)}
+        assert read(f"water {len(first)}").tags == applied
+
+
 def test_a_model_that_takes_the_first_choice_is_not_believed(admin, model, read):
     model.says = lambda prompt: (
         SURE | {"category": min("Tax", "Utilities", key=prompt.index), "confidence": 1}
