@@ -13,6 +13,7 @@ from app.web import downloads, inputs
 from ui import forms, visitor
 
 blueprint = Blueprint("bundle", __name__, url_prefix="/bundle")
+blueprint.after_request(forms.name_the_next_page)
 
 
 @blueprint.get("")
