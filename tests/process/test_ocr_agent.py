@@ -40,6 +40,8 @@ def test_an_agent_reads_as_the_server_does_through_a_restart_and_lets_go_when_st
             same_port = ["sh", "-c", f'exec "$@" --port {url.rpartition(":")[2]}', "sh"]
             with Server(data, same_port, readers=1, reread_poor_pages="false") as again:
                 again.sign_in()
+                # It asks for more once it has handed in what it held.
+                wait_until(lambda: "/tasks/claim" in again.log.read_text().split('"started"')[-1])
                 assert [outcome(again, doc_id) for doc_id in ids] == local
                 notes = [t["last_error"] for doc_id in ids for t in tasks(again, doc_id, "done")]
                 assert notes == ["", ""]  # Neither was taken back.
