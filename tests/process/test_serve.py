@@ -131,7 +131,7 @@ def test_logs_are_json_with_request_ids_and_no_secrets(server):
     log = server.log.read_text()
     entries = [json.loads(line) for line in log.splitlines()]
     (entry,) = (e for e in entries if e.get("request_id") == reply.headers["X-Request-Id"])
-    assert (entry["route"], entry["status"]) == ("/api/search/", 200)
+    assert (entry["route"], entry["status"]) == ("/api/search", 200)
     assert not re.search(f"[0-9a-f]{{64}}|{PASSWORD}|diagnosis", log)
 
 
