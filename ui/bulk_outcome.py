@@ -4,15 +4,16 @@ from typing import Any
 
 from flask import session
 
+from app.core.wording import plural
 from app.ops.bulk import Outcome
-from app.ops.bulk_undo import Undone, counted
+from app.ops.bulk_undo import Undone
 
 _KEY = "bulk_outcome"
 _DONE = {"trash": "Moved to the trash:", "restore": "Restored", "set_grants": "Changed who sees"}
 
 
 def keep(outcome: Outcome) -> None:
-    text = f"{_DONE.get(outcome.method, 'Changed')} {counted(outcome.applied)}."
+    text = f"{_DONE.get(outcome.method, 'Changed')} {plural(outcome.applied, 'document')}."
     if outcome.applied and not outcome.undo_id:
         text = "Nothing needed changing."
     if refused := outcome.total - outcome.applied:
@@ -21,7 +22,7 @@ def keep(outcome: Outcome) -> None:
 
 
 def keep_undoing(undone: Undone) -> None:
-    text = f"Undone for {counted(undone.undone)}."
+    text = f"Undone for {plural(undone.undone, 'document')}."
     if undone.kept:
         text += f" Skipped {undone.kept:,} that changed since."
     session[_KEY] = {"text": text, "undo_id": None}

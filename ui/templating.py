@@ -13,6 +13,7 @@ from flask import Flask, request, url_for
 from app import access
 from app.core import clock
 from app.core.actor import Scope
+from app.core.wording import plural
 from app.ops import accounts, approval_tasks, attention, events, saved_views, settings, ui_settings
 from app.ops.saved_views import View, ViewQuery
 from app.reader.sniff import kind_name
@@ -26,6 +27,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         asset=asset,
         can=can,
+        plural=plural,
         url_with=url_with,
         upload_limit=settings.upload_limit,
         sees_everyone=visitor.sees_everyone,

@@ -4,6 +4,7 @@ import logging
 from contextlib import closing
 from importlib import metadata
 
+from app.core.wording import plural
 from app.reader.capacity import reader_count
 from app.reader.pool import ReaderPool
 from app.reader.results import UnreadableError
@@ -23,7 +24,7 @@ def readers(count: int | None, *, allow_gpu: bool) -> ReaderPool:
     gpu = _working_gpu() if allow_gpu else None
     count = count or (min(reader_count(), _MOST_ON_A_GPU) if gpu else reader_count())
     where = f"the GPU, through {gpu}" if gpu else "the CPU"
-    log.info("Reading on %s, %s at a time.", where, "1 page" if count == 1 else f"{count} pages")
+    log.info("Reading on %s, %s at a time.", where, plural(count, "page"))
     return ReaderPool(count, _STARTING_SECONDS, gpu=bool(gpu))
 
 

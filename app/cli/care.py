@@ -9,6 +9,7 @@ from app.cli import progress
 from app.cli.console import existing_archive
 from app.core import logs
 from app.core.config import MEGABYTE, load_settings
+from app.core.wording import plural
 from app.ops import accounts, backups, checking, collecting, repairing, restoring
 from app.ops.checking import Finding
 
@@ -31,7 +32,7 @@ def backup(arguments: Namespace) -> int:
         with progress.bar("Backing up") as on_progress:
             written = backups.back_up(actor, arguments.destination, on_progress)
     size = f"{written.copied_bytes / MEGABYTE:,.1f} MB"
-    print(f"Backed up {written.documents:,} documents to {written.path}.")
+    print(f"Backed up {plural(written.documents, 'document')} to {written.path}.")
     print(f"Copied {written.copied:,} new files ({size}), and hashed {written.rehashed:,} again.")
     if written.lacking:
         print(
@@ -57,7 +58,7 @@ def restore(arguments: Namespace) -> int:
         done = restoring.restore(
             chosen, arguments.source, arguments.backup, ask_for_code, on_progress
         )
-    print(f"Restored {done.documents:,} documents from {done.name} into {chosen.data}.")
+    print(f"Restored {plural(done.documents, 'document')} from {done.name} into {chosen.data}.")
     if not done.has_key:
         print("Without the recovery code, saved passwords and other secrets must be entered again.")
     for email in done.without_second_step:

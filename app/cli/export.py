@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from app.cli.console import existing_archive
 from app.cli.progress import bar
+from app.core.wording import plural
 from app.ops import accounts, exporting
 
 
@@ -14,7 +15,7 @@ def export(arguments: Namespace) -> int:
         done = exporting.to_folder(actor, arguments.destination, on_progress, is_whole=is_whole)
     for path in done.missing:
         print(f"{path}: It is missing or damaged in the archive.", file=sys.stderr)
-    print(f"Exported {done.documents:,} document{'s' * (done.documents != 1)} to {done.path}.")
+    print(f"Exported {plural(done.documents, 'document')} to {done.path}.")
     if done.missing:
         print("Some files are lacking. Run `sandook check --repair`, and export again.")
     return int(bool(done.missing))

@@ -13,6 +13,7 @@ from app import __version__
 from app.core import clock, disk_full, recovery_code, retention
 from app.core.config import MEGABYTE
 from app.core.errors import SandookError
+from app.core.wording import plural
 from app.ops import backup_state
 from app.ops.backup_state import Verified
 from app.store import audit, blobs, durable, room, unused_blobs
@@ -119,7 +120,7 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
         elif name in state.verified:
             state.verified[name].newest_doc_id = 0  # It no longer vouches for every document.
         outcome = f"lacks {len(written.lacking)} files" if written.lacking else "is verified"
-        summary = f"A backup of {written.documents:,} documents was written, and {outcome}"
+        summary = f"A backup of {plural(written.documents, 'document')} was written, and {outcome}"
         audit.record("backup.written", summary, copied=written.copied)
     return written
 

@@ -12,6 +12,7 @@ from app.core.actor import Actor, Scope
 from app.core.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError
 from app.core.sensitivity import Sensitivity
 from app.core.shapes import Body, Id, Name, Shape, invalid_field
+from app.core.wording import plural
 from app.ops import bulk_undo, changes, document_lists, documents, grants, labels, read_queue, trash
 from app.ops.changes import Source
 from app.ops.document_lists import DocumentQuery
@@ -190,7 +191,7 @@ def _edit_one(
 
 def _log(actor: Actor, event_id: int | None, details: dict[str, Any]) -> int:
     """One event, kept true with each transaction, in case the next one never comes."""
-    summary = _SUMMARY[details["method"]].format(bulk_undo.counted(details["applied"]))
+    summary = _SUMMARY[details["method"]].format(plural(details["applied"], "document"))
     if event_id:
         AuditEvent.set_by_id(event_id, {"summary": summary, "details": details})
         return event_id

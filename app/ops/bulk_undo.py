@@ -18,6 +18,7 @@ from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.errors import NotFoundError
 from app.core.shapes import Shape
+from app.core.wording import plural
 from app.ops import approval_engine, changes, names
 from app.ops.changes import Source
 from app.store import audit, fields
@@ -41,10 +42,6 @@ class Undone(Shape):
     kept: int = Field(description="Changed since, or no longer the caller's to change.")
 
 
-def counted(documents: int) -> str:
-    return "1 document" if documents == 1 else f"{documents:,} documents"
-
-
 @contextmanager
 def noting(stretches: list[Stretch]) -> Iterator[None]:
     """Add the history that is written inside, in the open transaction, to the stretches."""
@@ -66,7 +63,7 @@ def undo(actor: Actor, undo_id: int) -> Undone:
         with write():
             outcomes += [_take_back(actor, each) for each in _written(actor, Stretch(*stretch))]
     if undone := sum(outcomes):
-        summary = f"Undid a change to {counted(undone)}"
+        summary = f"Undid a change to {plural(undone, 'document')}"
         audit.record("documents.bulk_undo", summary, actor, user_id=actor.user_id, undid=undo_id)
     return Undone(undone=undone, kept=len(outcomes) - undone)
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.core.shapes import Shape
+from app.core.wording import plural
 from app.ops import backup_state, categories, names, repairing
 from app.ops.scan_checks import PageCheck
 from app.store.models.documents import Document
@@ -119,7 +120,7 @@ def _confirmed(document: Document) -> Condition:
     elif said.jd_category_id != document.jd_category_id:
         evidence, advice = "Its category has changed since it was confirmed.", "Confirm it again."
     else:
-        count = f"{said.page_count:,} page{'s' * (said.page_count != 1)}"
+        count = plural(said.page_count, "page")
         evidence = f"{names.of_users()[said.user_id]} confirmed its filing and {count}."
         return Condition(name="confirmed", met=True, evidence=evidence)
     return Condition(name="confirmed", met=False, evidence=evidence, advice=advice)
