@@ -30,13 +30,15 @@ LABEL["matching_algorithm"] = lambda value: value in range(7)
 HOLDERS = {"users": [int], "groups": [int]}
 NOTE = {"id": int, "note": str, "created": timestamp, "user": {"id": int, "username": str}}
 DOCUMENT = {
-    "id": int, "title": str, "created": day, "added": timestamp, "modified": timestamp,
-
-        "tags": [int],
-        "original_file_name": str,
-        "notes": [NOTE],
-        "custom_fields": [{"field": int}]
-    ,
+    "id": int,
+    "title": str,
+    "created": day,
+    "added": timestamp,
+    "modified": timestamp,
+    "tags": [int],
+    "original_file_name": str,
+    "notes": [NOTE],
+    "custom_fields": [{"field": int}],
     "permissions": {"view": HOLDERS, "change": HOLDERS},
     "versions": [{"id": int, "added": timestamp, "is_root": bool}],
 }
@@ -80,7 +82,10 @@ OBJECTS = {
     ],
     "documents/1/metadata/": {
         **dict.fromkeys(("original_checksum", "original_mime_type", "original_filename"), str),
-        "original_size": int, "media_filename": str, "has_archive_version": bool, "lang": str,
+        "original_size": int,
+        "media_filename": str,
+        "has_archive_version": bool,
+        "lang": str,
         "original_metadata": list,
     },
     "search/autocomplete/?term=ele": ["electricity".__eq__],

@@ -13,8 +13,16 @@ from tests.paperless.conftest import Client
 SECRET = "xyzzy"
 PUBLIC = re.compile(r"/api/(token|schema|remote_version)/|/share/.*|/documents/.*|/")
 BODY = {
-    "documents": [1], "document": 1, "tasks": [1], "method": "delete", "action": "restore",
-    "name": "New", "note": "New", "title": "New", "data_type": "string", "path": "New",
+    "documents": [1],
+    "document": 1,
+    "tasks": [1],
+    "method": "delete",
+    "action": "restore",
+    "name": "New",
+    "note": "New",
+    "title": "New",
+    "data_type": "string",
+    "path": "New",
 }
 
 
