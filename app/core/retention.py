@@ -1,9 +1,12 @@
 """Which backups to keep."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Mapping
 from datetime import date
+from typing import TypeVar
 
 from app.core import clock
+
+Backup = TypeVar("Backup")
 
 LATEST, DAILY, WEEKLY, MONTHLY = 3, 7, 4, 12
 
@@ -14,13 +17,13 @@ _PERIODS: list[tuple[int, Callable[[date], Hashable]]] = [
 ]
 
 
-def kept(times: Iterable[int]) -> set[int]:
-    """The last of each period. Only periods with a backup count, so a long pause costs none."""
-    newest_first = sorted(times, reverse=True)
-    keep = set(newest_first[:LATEST])
+def kept(newest_first: Mapping[Backup, int]) -> set[Backup]:
+    """The last of each period. Only periods with a backup count, so a long pause costs none.
+    The order decides what is newer, since a time may be from a clock that was wrong."""
+    keep = set(list(newest_first)[:LATEST])
     for count, period_of in _PERIODS:
-        last_of: dict[Hashable, int] = {}
-        for moment in newest_first:
-            last_of.setdefault(period_of(clock.utc_day(moment)), moment)
+        last_of: dict[Hashable, Backup] = {}
+        for backup, moment in newest_first.items():
+            last_of.setdefault(period_of(clock.utc_day(moment)), backup)
         keep.update(list(last_of.values())[:count])
     return keep

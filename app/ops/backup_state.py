@@ -19,7 +19,6 @@ _ROW = "backups"
 
 class Verified(Shape):
     at: int
-    name: str
     newest_doc_id: int  # Every document up to this one is in it.
     separate_disk: bool
 

@@ -89,7 +89,8 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
             _secure(place, sha256, written, rehash=sha256 in due)
         _check_room(place, taken.database.stat().st_size)
         manifest = Manifest(
-            created_at=_later_than_any(place),
+            created_at=clock.now(),
+            stamp=_later_than_any(place),
             sandook_version=__version__,
             documents=written.documents,
             deletions=state.deletions,
@@ -104,7 +105,7 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
     durable.write_text(draft.manifest_file, manifest.model_dump_json(indent=1))
     if fault := draft.fault():
         raise BackupError(f"The backup to {place.root} was given up, since {fault}.")
-    stamp = f"{datetime.fromtimestamp(manifest.created_at, UTC):%Y-%m-%dT%H-%M-%SZ}"
+    stamp = f"{datetime.fromtimestamp(manifest.stamp, UTC):%Y-%m-%dT%H-%M-%SZ}"
     written.path = draft.path.rename(place.snapshot_folder / stamp)
     sync_folder(place.snapshot_folder)
     written.separate_disk = is_on_own_disk(place)
@@ -113,7 +114,6 @@ def _write(place: BackupFolder, on_progress: Progress) -> Written:
         if not written.lacking:
             state.verified[name] = Verified(
                 at=clock.now(),
-                name=stamp,
                 newest_doc_id=newest_doc_id,
                 separate_disk=written.separate_disk,
             )
@@ -150,20 +150,19 @@ def _check_room(place: BackupFolder, size: int) -> None:
 
 
 def _later_than_any(place: BackupFolder) -> int:
-    """Even if the clock has been set back, or the newest would be taken for an old one."""
-    times = [manifest.created_at for s in place.snapshots() if (manifest := s.manifest())]
+    times = [manifest.stamp for s in place.snapshots() if (manifest := s.manifest())]
     return max(clock.now(), max(times, default=0) + 1)
 
 
 def _prune(place: BackupFolder) -> None:
     found = {snapshot: m for snapshot in place.snapshots() if (m := snapshot.manifest())}
-    kept = retention.kept(manifest.created_at for manifest in found.values())
+    kept = retention.kept({snapshot: m.created_at for snapshot, m in found.items()})
     # The last one that lacks nothing stays, however long the archive goes on lacking a file.
-    kept.update(islice((m.created_at for m in found.values() if not m.lacking), 1))
+    kept.update(islice((snapshot for snapshot, m in found.items() if not m.lacking), 1))
     newest = next(iter(found.values()))
     for snapshot, manifest in found.items():
         # What was deleted for good must leave the archive's own disk.
         is_telling = place == backup_state.local() and manifest.deletions < newest.deletions
-        if manifest.created_at not in kept or is_telling:
+        if snapshot not in kept or is_telling:
             place.remove(snapshot)
     place.remove_unlisted_blobs()

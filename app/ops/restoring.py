@@ -87,11 +87,9 @@ def _find(source: Path, name: str | None) -> tuple[BackupFolder, Snapshot]:
     if Snapshot(source).blob_list.exists():
         source, name = source.parent.parent, source.name
     place = BackupFolder.found_in(source)
-    snapshots = place.snapshots()
-    named = [snapshot for snapshot in snapshots if snapshot.path.name.startswith(name or "")]
-    if not named:
-        raise StartupError(f"There is no backup {name}. There are: {_names(snapshots)}.")
-    return place, named[0]
+    if snapshot := place.named(name or ""):
+        return place, snapshot
+    raise StartupError(f"There is no backup {name}. There are: {_names(place.snapshots())}.")
 
 
 def _checked(place: BackupFolder, snapshot: Snapshot) -> Manifest:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from app.core import clock
 from app.core.shapes import Shape
 from app.core.wording import plural
 from app.ops import backup_state, categories, names, repairing
@@ -132,7 +133,8 @@ def _backed_up(document: Document) -> Condition:
     if _may_be_damaged(document):
         evidence = "The daily check found damage that may concern its original."
     elif backup_state.holds_safely(document.id) and state.latest:
-        evidence = f"It is in the verified backup of {state.latest.name[:10]} on separate hardware."
+        day = clock.utc_day(state.latest.at)
+        evidence = f"It is in the verified backup of {day} on separate hardware."
         return Condition(name="backed_up", met=True, evidence=evidence)
     elif not state.destination or state.was_moved or not state.separate_hardware:
         evidence = "Backups do not go to what an admin has confirmed is separate hardware."

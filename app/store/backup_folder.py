@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from app.core import clock
 from app.core.errors import StartupError
 from app.core.shapes import Shape
 from app.store import blobs, durable
@@ -21,6 +22,7 @@ DRAFT = ".partial"
 
 class Manifest(Shape):
     created_at: int
+    stamp: int  # the time in its name, which sorts last even if the clock has been set back
     sandook_version: str
     documents: int
     deletions: int  # how often documents had been deleted for good by then
@@ -122,6 +124,15 @@ class BackupFolder:
     def snapshots(self) -> list[Snapshot]:
         """Newest first."""
         return [Snapshot(p) for p in sorted(self.snapshot_folder.glob("[0-9]*"), reverse=True)]
+
+    def named(self, name_or_day: str) -> Snapshot | None:
+        """The newest that fits."""
+        for snapshot in self.snapshots():
+            manifest = snapshot.manifest()
+            day = str(clock.utc_day(manifest.created_at)) if manifest else ""
+            if snapshot.path.name.startswith(name_or_day) or day == name_or_day:
+                return snapshot
+        return None
 
     def fresh_draft(self) -> Snapshot:
         draft = self.snapshot_folder / DRAFT

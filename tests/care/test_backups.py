@@ -154,17 +154,19 @@ def test_rotation_finds_and_mends_every_rotten_copy(add, back_up, disk, monkeypa
 
 
 def test_damage_in_the_archive_never_replaces_a_good_copy_or_passes_as_verified(
-    cast, add, back_up, disk
+    cast, add, back_up, disk, travel
 ):
     add("one")
     first = back_up(disk)
+    (verified,) = backup_state.current().verified.values()
+    travel(clock.MINUTE)
     add("two")
     blobs.path_of(sha("one")).write_text("cut")
     flip(blobs.path_of(sha("two")))
     assert [back_up(disk).lacking for _ in range(4)] == [[sha("two")]] * 4
     assert BackupFolder.within(disk).blob(sha("one")).read_text() == "one"
     assert first.path.exists()
-    assert [v.name for v in backup_state.current().verified.values()] == [first.path.name]
+    assert [v.at for v in backup_state.current().verified.values()] == [verified.at]
 
 
 def test_a_disk_that_garbles_what_it_is_given_yields_no_backup(
@@ -194,14 +196,38 @@ def test_old_backups_go_and_take_only_their_own_files(cast, add, back_up, disk, 
     assert place.blob(sha("kept")).exists()
 
 
+@pytest.mark.parametrize("years", [40, -40])
+def test_a_backup_under_a_wrong_clock_leaves_the_later_ones_their_days(
+    years, cast, add, back_up, disk, travel
+):
+    add("one")
+    backups.choose(cast.owner, Destination(path=str(disk)))
+    back_up()
+    travel(years * 365 * clock.DAY)
+    back_up()
+    travel(-years * 365 * clock.DAY)
+    days = []
+    for _ in range(8):
+        travel(clock.DAY)
+        newest = back_up().path
+        days.append(clock.utc_day(clock.now()))
+    kept = backups.kept(cast.owner)
+    assert kept[0].name == newest.name
+    assert [clock.utc_day(backup.created_at) for backup in kept[:7]] == days[:0:-1]
+    assert BackupFolder.within(disk).named(str(days[-3])).path.name == kept[2].name
+
+
 @given(st.lists(st.integers(1, 40 * clock.HOUR), min_size=1, max_size=500))
 def test_pruning_after_each_backup_keeps_what_pruning_once_would(pauses):
+    def pruned(times):
+        return retention.kept({moment: moment for moment in sorted(times, reverse=True)})
+
     now, every, kept = 1_700_000_000, [], set()
     for pause in pauses:
         now += pause
         every.append(now)
-        kept = retention.kept(kept | {now})
-    assert kept == retention.kept(every)
+        kept = pruned(kept | {now})
+    assert kept == pruned(every)
     assert now in kept
     assert len(kept) <= 3 + 7 + 4 + 12
     days = sorted({clock.utc_day(moment) for moment in every})
