@@ -165,7 +165,13 @@ def in_plain_words() -> Iterator[None]:
         raise MailError(
             "The mail server did not answer in time. Check the port and the encryption."
         ) from None
-    except (ConnectionError, ssl.SSLEOFError, EOFError, imaplib.IMAP4.abort):
+    except (
+        ConnectionError,
+        ssl.SSLEOFError,
+        ssl.SSLZeroReturnError,
+        EOFError,
+        imaplib.IMAP4.abort,
+    ):
         raise MailError(_LOST) from None
     except ssl.SSLError:
         raise MailError(
