@@ -41,7 +41,8 @@ def discard(hashes: Iterable[str | None]) -> None:
 
 def remove_or_put_off(hashes: list[str]) -> None:
     try:
-        with folder.lock(LOCK, wait=False):
+        # Removals take turns as writers first, or one would take another for a backup.
+        with write(), folder.lock(LOCK, wait=False):
             _remove(hashes)
     except BlockingIOError:
         with write():

@@ -10,8 +10,8 @@ from app.ops.documents import DocumentEdit
 from app.ops.events import EventQuery
 from app.ops.notes import NewNote
 from app.ops.page_tools import Rotation
-from app.store import blobs
-from app.store.db import db
+from app.store import blobs, unused_blobs
+from app.store.db import db, write
 from app.store.models.documents import DocumentChange
 from app.store.models.system import Job
 from tests import samples
@@ -95,3 +95,12 @@ def test_old_events_and_jobs_are_pruned_but_history_is_not(cast, read, travel):
     before = db.connection().total_changes
     events.prune(), purging.expire()
     assert db.connection().total_changes == before
+
+
+def test_removals_side_by_side_do_not_take_each_other_for_a_backup(run_jobs):
+    for number in range(30):
+        with blobs.stage(io.BytesIO(b"%d" % number)) as staged, write():
+            staged.keep()
+            unused_blobs.discard([staged.sha256])
+    run_jobs()
+    assert not blobs.any_stored()
