@@ -13,6 +13,7 @@ from flask import Flask, request, url_for
 from app import access
 from app.core import clock
 from app.core.actor import Scope
+from app.core.sensitivity import SENSITIVE
 from app.core.wording import plural
 from app.ops import accounts, approval_tasks, attention, events, saved_views, settings, ui_settings
 from app.ops.saved_views import View, ViewQuery
@@ -28,6 +29,7 @@ def install(app: Flask) -> None:
         asset=asset,
         can=can,
         plural=plural,
+        sensitive=SENSITIVE,
         url_with=url_with,
         upload_limit=settings.upload_limit,
         sees_everyone=visitor.sees_everyone,

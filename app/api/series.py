@@ -1,7 +1,8 @@
-from flask import Response, request
+from flask import Response
 
 from app.api.envelopes import Envelope, envelope
 from app.api.routes import route
+from app.api.share_links import under_our_root
 from app.core.actor import Actor
 from app.ops import series, spending, year_bundle
 from app.ops.series import FindingEdit, SeriesEdit, SeriesQuery, Timeline
@@ -69,6 +70,4 @@ def download_bundle(actor: Actor, query: Choice) -> Response:
 @route("POST", "/api/bundle/link", status=201)
 def share_bundle(actor: Actor, body: NewBundleLink) -> LinkView:
     """A share link to a year's bundle, with an index."""
-    link = year_bundle.share(actor, body)
-    link.public_url = f"{request.script_root}{link.public_url}"
-    return link
+    return under_our_root(year_bundle.share(actor, body))

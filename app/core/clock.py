@@ -14,3 +14,7 @@ def now() -> int:
 
 def utc_day(timestamp: float) -> date:
     return datetime.fromtimestamp(timestamp, UTC).date()
+
+
+def today() -> date:
+    return utc_day(now())

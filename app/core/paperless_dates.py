@@ -1,9 +1,10 @@
 """The dates that Paperless-ngx's clients put into a search, such as created:[-3 month to now]."""
 
 import re
-from calendar import monthrange
 from datetime import date, timedelta
 from typing import NamedTuple
+
+from app.core.months import add_months
 
 _CLAUSE = re.compile(
     r"(?P<negation>(?<!\S)(?:-|NOT\s+))?\b(?P<field>created|added|modified):"
@@ -46,11 +47,11 @@ def _span(text: str, today: date) -> tuple[date, date]:
         if unit in "dw":
             day = today + timedelta(count * (7 if unit == "w" else 1))
         else:
-            day = _months_on(today, count * (12 if unit == "y" else 1))
+            day = add_months(today, count * (12 if unit == "y" else 1))
         return day, day
     if found := _CALENDAR.fullmatch(text):
         first = date(int(found[1]), int(found[2] or 1), int(found[3] or 1))
-        return first, first if found[3] else _months_on(first, 1 if found[2] else 12) - timedelta(1)
+        return first, first if found[3] else add_months(first, 1 if found[2] else 12) - timedelta(1)
     which, _, unit = text.partition(" ")
     if which not in ("this", "previous", "last") or unit not in ("week", *_MONTHS):
         raise ValueError(text)
@@ -59,10 +60,5 @@ def _span(text: str, today: date) -> tuple[date, date]:
         monday = today - timedelta(today.weekday() + 7 * back)
         return monday, monday + timedelta(6)
     length = _MONTHS[unit]
-    first = _months_on(today.replace(day=1), -((today.month - 1) % length) - length * back)
-    return first, _months_on(first, length) - timedelta(1)
-
-
-def _months_on(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    first = add_months(today.replace(day=1), -((today.month - 1) % length) - length * back)
+    return first, add_months(first, length) - timedelta(1)

@@ -48,6 +48,12 @@ FIELD_TYPES = {
     "select": "select",
     "documentlink": "documentlink",
 }
+# Where a saved view shows: its own flag, and the list of ids in a person's settings.
+VIEW_PLACES = {
+    "show_on_dashboard": "dashboard_views_visible_ids",
+    "show_in_sidebar": "sidebar_views_visible_ids",
+}
+
 LIST_ENDINGS = ("__in", "__all", "__none")
 
 
@@ -95,6 +101,11 @@ def read_rules(text: str) -> list[Rule]:
 def option_id(choice: str) -> str:
     """Its clients name a choice by an id, which here follows from the choice itself."""
     return hashlib.sha256(choice.encode()).hexdigest()[:16]
+
+
+def choice_named_by(value: Any, choices: Iterable[str]) -> Any:
+    """The value itself, if it is the id of none."""
+    return next((choice for choice in choices if option_id(choice) == value), value)
 
 
 def split_money(value: str) -> tuple[str | None, str]:

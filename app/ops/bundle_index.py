@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from app.core import clock, file_names
 from app.core.actor import Actor
 from app.core.spreadsheets import Sheet
-from app.ops import categories, files, ledger
+from app.ops import files, ledger
 from app.ops.files import StoredFile
+from app.ops.names import of_categories
 from app.store.models.documents import Document
 from app.store.zip_view import ZipView
 
@@ -21,7 +22,7 @@ _HEADINGS = (
 
 
 def zipped(actor: Actor, documents: Iterable[Document], name: str) -> StoredFile:
-    placed = _placed(actor, documents)
+    placed = _placed(documents)
     members = [(_NAME, io.BytesIO(_index(actor, placed)), clock.now())]
     originals = []
     for path, document in placed:
@@ -33,16 +34,12 @@ def zipped(actor: Actor, documents: Iterable[Document], name: str) -> StoredFile
 
 
 def index(actor: Actor, documents: Iterable[Document]) -> StoredFile:
-    content = _index(actor, _placed(actor, documents))
+    content = _index(actor, _placed(documents))
     return StoredFile(content, "text/csv; charset=utf-8", _NAME, None)
 
 
-def _folders(actor: Actor) -> dict[int, str]:
-    return {each.id: f"{each.code} {each.name}" for each in categories.list_categories(actor)}
-
-
-def _placed(actor: Actor, documents: Iterable[Document]) -> list[tuple[str, Document]]:
-    folders, tree, placed = _folders(actor), file_names.Tree(), []
+def _placed(documents: Iterable[Document]) -> list[tuple[str, Document]]:
+    folders, tree, placed = of_categories(), file_names.Tree(), []
     for document in sorted(
         documents, key=lambda d: (folders[d.jd_category_id], d.date or "", d.id)
     ):
@@ -55,7 +52,7 @@ def _placed(actor: Actor, documents: Iterable[Document]) -> list[tuple[str, Docu
 
 
 def _index(actor: Actor, placed: list[tuple[str, Document]]) -> bytes:
-    folders, names = _folders(actor), ledger.label_names()
+    folders, names = of_categories(), ledger.label_names()
     ids = [document.id for _, document in placed]
     entries = {entry.id: entry for entry in ledger.entries(actor, among=ids)}
     file = io.StringIO(newline="")

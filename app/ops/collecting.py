@@ -59,7 +59,7 @@ def tidy_after_crash() -> None:
 
 def set_aside(name: str, where: Path | None = None) -> str:
     """An orphan is not deleted at once: with an older database put back, it may be a document."""
-    path, place = folder.blobs / name, where or folder.orphans / str(clock.utc_day(clock.now()))
+    path, place = folder.blobs / name, where or folder.orphans / str(clock.today())
     with write():
         if not path.exists() or (
             path == blobs.path_of(path.name) and unused_blobs.named([path.name])

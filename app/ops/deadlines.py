@@ -177,7 +177,7 @@ def _load(actor: Actor, deadline_id: int, permission: Permission) -> tuple[Deadl
 
 def _is_on_agenda() -> Any:
     """What was long past when it was found is history, not overdue."""
-    lapsed = clock.utc_day(clock.now()) - timedelta(_OVERDUE_DAYS)
+    lapsed = clock.today() - timedelta(_OVERDUE_DAYS)
     return (Deadline.state == "confirmed") | (
         (Deadline.state == "suggested")
         & (Deadline.date >= lapsed.isoformat())
@@ -201,7 +201,7 @@ def _entry(actor: Actor, row: Deadline) -> Entry:
 
 
 def _entries(actor: Actor, rows: Any) -> list[Entry]:
-    today, writes = clock.utc_day(clock.now()), access.holds(actor, Scope.DOCUMENTS_WRITE)
+    today, writes = clock.today(), access.holds(actor, Scope.DOCUMENTS_WRITE)
     return [
         Entry(
             **row,

@@ -166,7 +166,7 @@ def _days(created: date, added: date) -> dict[str, str]:
 
 
 def _example() -> Values:
-    today = clock.utc_day(clock.now())
+    today = clock.today()
     spelt_out = {name: name.replace("_", " ").capitalize() for name in name_templates.PLACEHOLDERS}
     filed = {"area": "20-29 Money", "category": "22 Tax", **_days(today, today)}
     custom = {file_names.fold(field.name): field.name for field in CustomField.select()}

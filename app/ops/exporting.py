@@ -145,7 +145,7 @@ def _prepared(path: Path) -> Path:
 
 
 def _name() -> str:
-    return f"sandook-export-{clock.utc_day(clock.now())}"
+    return f"sandook-export-{clock.today()}"
 
 
 def _json(shape: Shape) -> IO[bytes]:

@@ -10,6 +10,7 @@ from app.core.actor import Actor, Scope
 from app.core.shapes import Shape
 from app.ops import categories, document_lists
 from app.ops.document_lists import DocumentQuery
+from app.ops.names import of_categories
 from app.ops.paging import Listing
 from app.ops.search_plan import Plan
 from app.store.db import db
@@ -59,7 +60,7 @@ def _count(actor: Actor, matching: Any) -> Facets:
     for category_id, number, documents in db.execute(cells):
         by_category[category_id] += documents
         by_year[number] += documents
-    names = {c.id: f"{c.code} {c.name}" for c in categories.list_categories(actor)}
+    names = of_categories()
     labelled = (
         Label.select(
             Label.kind, Label.id, Label.name, fn.COUNT(DocumentLabel.document_id.distinct())

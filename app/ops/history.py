@@ -11,7 +11,7 @@ from app.ops import names
 from app.ops.paging import Listing, PageQuery
 from app.store import fields
 from app.store.models.documents import Document, DocumentChange
-from app.store.models.filing import Category, CustomField, Label
+from app.store.models.filing import CustomField, Label
 
 _GONE = "(deleted or hidden)"
 
@@ -53,7 +53,7 @@ class _Words:
         self._principals = names.of_principals()
         seen = Label.select(Label.id, Label.name).where(access.visible_labels(actor))
         self._labels = {label.id: label.name for label in seen}
-        self._categories = {c.id: f"{c.code} {c.name}" for c in Category.select()}
+        self._categories = names.of_categories()
         self._custom = {field.id: field for field in CustomField.select()}
 
     def describe(self, entry: DocumentChange) -> Change:

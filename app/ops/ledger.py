@@ -69,6 +69,10 @@ def entries(actor: Actor, *conditions: Any, among: list[int] | None = None) -> I
         yield entry
 
 
+def from_sender(actor: Actor, sender_id: int) -> list[Entry]:
+    return [entry for entry in entries(actor, sent_by(sender_id)) if entry.sender_id == sender_id]
+
+
 def in_sight(actor: Actor) -> Any:
     # Not "= 1", which would draw SQLite to an index of all documents.
     return (Document.listed != 0) & access.visible(actor)

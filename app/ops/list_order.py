@@ -10,11 +10,16 @@ from app.store.models.filing import Category, DocumentLabel, Label
 
 RELEVANCE = "relevance"
 
-_SENDER = (
-    DocumentLabel.select(fn.MIN(Label.folded_name))
-    .join(Label, on=Label.id == DocumentLabel.label_id)
-    .where(DocumentLabel.document_id == Document.id, DocumentLabel.role == "sender")
-)
+
+def label_name(role: str) -> Any:
+    """The first of a document's labels in that role, to sort by."""
+    return (
+        DocumentLabel.select(fn.MIN(Label.folded_name))
+        .join(Label, on=Label.id == DocumentLabel.label_id)
+        .where(DocumentLabel.document_id == Document.id, DocumentLabel.role == role)
+    )
+
+
 _CODE = Category.select(Category.code).where(Category.id == Document.jd_category_id)
 _KEYS: dict[str, Any] = {
     "created_at": Document.created_at,
@@ -23,7 +28,7 @@ _KEYS: dict[str, Any] = {
     "date": Document.date,
     "asn": Document.asn,
     "total": Document.total.cast("REAL"),
-    "sender": Cast(_SENDER, "TEXT"),
+    "sender": Cast(label_name("sender"), "TEXT"),
     "category": Cast(_CODE, "INTEGER"),
 }
 

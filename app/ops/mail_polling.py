@@ -78,7 +78,7 @@ class _Visit:
         """Old mail that is moved into the folder keeps its date, and is wanted all the same."""
         first, later = self._progress.next_uid, self._progress.first_later_uid
         since = self._config.first_day
-        if not (later and since and since <= clock.utc_day(clock.now())):
+        if not (later and since and since <= clock.today()):
             return self._session.uids_from(self._folder, first, since)
         backlog = self._session.uids_from(self._folder, first, since) if first < later else []
         return sorted({*backlog, *self._session.uids_from(self._folder, max(first, later), None)})

@@ -1,5 +1,6 @@
-"""What people and groups are called."""
+"""What people, groups and categories are called."""
 
+from app.store.models.filing import Category
 from app.store.models.people import User
 from app.store.models.sharing import Group
 
@@ -12,3 +13,7 @@ def of_users() -> dict[int, str]:
 def of_principals() -> dict[tuple[str, int], str]:
     groups = {("group", group.id): group.name for group in Group.select()}
     return groups | {("user", user_id): name for user_id, name in of_users().items()}
+
+
+def of_categories() -> dict[int, str]:
+    return {each.id: f"{each.code} {each.name}" for each in Category.select()}

@@ -97,7 +97,7 @@ def _cleaned(field: CustomField, value: Any) -> Any:
     choices = field.extra_data.get("choices", [])
     if isinstance(value, str) and field.data_type == "monetary":
         value = paperless_terms.split_money(value)[1]
-    value = next((c for c in choices if paperless_terms.option_id(c) == value), value)
+    value = paperless_terms.choice_named_by(value, choices)
     try:
         return custom_types.clean(field.data_type, value, choices)
     except ValueError as error:

@@ -7,10 +7,16 @@ from peewee import Ordering, fn
 
 from app import access
 from app.core.actor import Actor, Scope
-from app.ops import lineages, paperless_field_queries, paperless_filters, paperless_words
+from app.ops import (
+    lineages,
+    list_order,
+    paperless_field_queries,
+    paperless_filters,
+    paperless_words,
+)
 from app.store.db import column, db
 from app.store.models.documents import Document, Note
-from app.store.models.filing import CustomValue, DocumentLabel, Label
+from app.store.models.filing import CustomValue
 from app.store.search import hits
 
 _LABEL_ROLES = {
@@ -84,13 +90,7 @@ def _order_by(key: str) -> Any:
         "notes": Note.select(fn.COUNT(Note.id)).where(own_notes),
     }.get(name.removeprefix("num_"))
     if name in _LABEL_ROLES:
-        term = (
-            Label.select(fn.MIN(Label.folded_name))
-            .join(DocumentLabel, on=DocumentLabel.label_id == Label.id)
-            .where(
-                DocumentLabel.document_id == Document.id, DocumentLabel.role == _LABEL_ROLES[name]
-            )
-        )
+        term = list_order.label_name(_LABEL_ROLES[name])
     elif field := re.fullmatch("custom_field_([0-9]{1,15})", name):
         term = CustomValue.select(paperless_field_queries.VALUE).where(
             CustomValue.document_id == Document.id, CustomValue.field_id == int(field[1])

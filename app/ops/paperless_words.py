@@ -52,7 +52,7 @@ def like(actor: Actor, lineage_id: str) -> list[int]:
 
 
 def parse(actor: Actor, query: str) -> Search:
-    text, periods = paperless_dates.extract(query, clock.utc_day(clock.now()))
+    text, periods = paperless_dates.extract(query, clock.today())
     text = re.sub(r"(?<!\S)NOT\s+", "-", text)
     text = re.sub(r"(?<![^\s-])correspondent:", "from:", text)
     if other := _OTHER_FIELD.search(text):

@@ -18,7 +18,7 @@ from app.store.models.system import Setting
 from app.store.search import indexing
 
 _ROW = "last_check"
-_MOST_KEPT = 100
+MOST_KEPT = 100
 
 
 class LastCheck(Shape):
@@ -92,7 +92,7 @@ def _repair(report: Report, given: list[BackupFolder]) -> None:
         at=clock.now(),
         files=report.files,
         mended=len(report.findings) - len(unmended),
-        unmended=unmended[:_MOST_KEPT],
+        unmended=unmended[:MOST_KEPT],
         last_hashed=report.last_hashed or last().last_hashed,
     )
     with write():

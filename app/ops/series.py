@@ -70,7 +70,7 @@ def list_series(actor: Actor, query: SeriesQuery) -> Listing[SeriesView]:
 
 @access.requires(Scope.DOCUMENTS_READ)
 def get_series(actor: Actor, series_id: int) -> SeriesView:
-    return series_views.named(_load(actor, series_id).view(_today()), ledger.label_names())
+    return series_views.named(_load(actor, series_id).view(clock.today()), ledger.label_names())
 
 
 @access.requires(Scope.DOCUMENTS_READ)
@@ -80,7 +80,7 @@ def timeline(actor: Actor, correspondent_id: int) -> Timeline:
     names = ledger.label_names()
     own = (entry for entry in sent if entry.sender_id == label.id)
     found = series_views.among(own, series_views.decisions_of(actor))
-    views = [series_views.named(each.view(_today()), names) for each in found]
+    views = [series_views.named(each.view(clock.today()), names) for each in found]
     series_of = {doc_id: view.id for view in views for doc_id in view.doc_ids}
     documents = [
         TimelineEntry(**e._asdict(), doc_id=e.id, series_id=series_of.get(e.id), duplicate=e.repeat)
@@ -103,7 +103,7 @@ def edit(actor: Actor, series_id: int, form: SeriesEdit) -> SeriesView:
 @access.personal
 def edit_finding(actor: Actor, series_id: int, form: FindingEdit) -> SeriesView:
     series, day = _load(actor, series_id), date.fromisoformat(form.date)
-    kind, today = series_views.decision_for(form.kind), _today()
+    kind, today = series_views.decision_for(form.kind), clock.today()
     known = oddities.oddities(series.run, today)
     if ledger.FIRST_YEAR <= day.year <= today.year:
         known += oddities.missing_in(series.run, day.year, today)
@@ -118,16 +118,11 @@ def edit_finding(actor: Actor, series_id: int, form: FindingEdit) -> SeriesView:
     return get_series(actor, series_id)
 
 
-def _today() -> date:
-    return clock.utc_day(clock.now())
-
-
 def _load(actor: Actor, doc_id: int) -> Series:
     access.check(actor, Scope.DOCUMENTS_READ)
     found = next(ledger.entries(actor, Document.id == doc_id), None)
     if found and found.sender_id:
-        sent = ledger.entries(actor, ledger.sent_by(found.sender_id))
-        own = (entry for entry in sent if entry.sender_id == found.sender_id)
+        own = ledger.from_sender(actor, found.sender_id)
         for series in series_views.among(own, series_views.decisions_of(actor)):
             if doc_id in series.entries:
                 return series

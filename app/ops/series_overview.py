@@ -56,7 +56,7 @@ def note_decision(sender_id: int) -> None:
 
 def _overview(actor: Actor, allowance: float) -> Overview:
     known = _memory(db.database, actor.user_id, access.sees_everything(actor))
-    today, senders = clock.utc_day(clock.now()), _senders(actor)
+    today, senders = clock.today(), _senders(actor)
     # Read after the stamps, so that nothing older than its stamp is ever kept.
     decisions = series_views.decisions_of(actor)
     series, is_complete = [], True
@@ -67,8 +67,7 @@ def _overview(actor: Actor, allowance: float) -> Overview:
                 is_complete = False
                 continue
             allowance -= documents + _COST_OF_A_SENDER
-            sent = ledger.entries(actor, ledger.sent_by(sender_id))
-            found = series_views.among((e for e in sent if e.sender_id == sender_id), decisions)
+            found = series_views.among(ledger.from_sender(actor, sender_id), decisions)
             kept = known[sender_id] = _Known(stamp, [each.view(today) for each in found])
         series += kept.series
     names = ledger.label_names() if series else {}

@@ -16,7 +16,6 @@ from app.store.models.scans import PageConfirmation, Scan
 State = Literal["safe", "not_yet", "never", "not_a_scan"]
 
 _PAGES_NAMED = 5
-_MANY_FINDINGS = 100
 _FAULTS = {
     "unsure": "Hard to read",
     "cut_off": "Text runs off the edge",
@@ -150,7 +149,7 @@ def _backed_up(document: Document) -> Condition:
 
 def _may_be_damaged(document: Document) -> bool:
     found = repairing.last().unmended
-    if len(found) >= _MANY_FINDINGS:  # The check keeps no more than these.
+    if len(found) >= repairing.MOST_KEPT:  # There may be more.
         return True
     return any(f.kind == "database" or f.subject == document.original_blob for f in found)
 

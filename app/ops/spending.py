@@ -11,9 +11,10 @@ from app.core import clock
 from app.core.actor import Actor, Scope
 from app.core.shapes import Date, Id, Shape
 from app.core.spreadsheets import Sheet
-from app.ops import categories, ledger
+from app.ops import ledger
 from app.ops.files import StoredFile
 from app.ops.ledger import Entry, Repeat
+from app.ops.names import of_categories
 from app.store.models.documents import Document
 
 _HEADINGS = ("Month", "Date", "Category", "Sender", "Title", "Total", "Currency", "Number")
@@ -61,7 +62,7 @@ class Spending(Shape):
 
 @access.requires(Scope.DOCUMENTS_READ)
 def spending(actor: Actor, query: SpendingQuery) -> Spending:
-    months, names = _months(query), _category_names(actor)
+    months, names = _months(query), of_categories()
     by_currency: dict[str | None, list[Entry]] = defaultdict(list)
     duplicates = []
     for entry in _bills(actor, query):
@@ -92,7 +93,7 @@ def spending(actor: Actor, query: SpendingQuery) -> Spending:
 def as_csv(actor: Actor, query: SpendingQuery) -> StoredFile:
     """A row for each document that is counted."""
     file, months = io.StringIO(newline=""), _months(query)
-    sheet, filed, names = Sheet(file, _HEADINGS), _category_names(actor), ledger.label_names()
+    sheet, filed, names = Sheet(file, _HEADINGS), of_categories(), ledger.label_names()
     for e in _bills(actor, query):
         if not e.repeat:
             about = (filed[e.category_id], names.get(e.sender_id), e.title)
@@ -104,7 +105,7 @@ def as_csv(actor: Actor, query: SpendingQuery) -> StoredFile:
 @access.requires(Scope.DOCUMENTS_READ)
 def years(actor: Actor) -> list[int]:
     """From this one back to that of the oldest document."""
-    this_year = clock.utc_day(clock.now()).year
+    this_year = clock.today().year
     span = ledger.dated(f"{ledger.FIRST_YEAR}-01-01", f"{this_year}-12-31")
     dates = Document.select(Document.date).where(span, access.visible(actor))
     oldest = dates.order_by(Document.date).limit(1).scalar()
@@ -112,7 +113,7 @@ def years(actor: Actor) -> list[int]:
 
 
 def _months(query: SpendingQuery) -> list[str]:
-    today = clock.utc_day(clock.now())
+    today = clock.today()
     first = query.year * 12 if query.year else today.year * 12 + today.month - 12
     return [f"{month // 12}-{month % 12 + 1:02}" for month in range(first, first + 12)]
 
@@ -127,10 +128,6 @@ def _bills(actor: Actor, query: SpendingQuery) -> list[Entry]:
         for entry in ledger.entries(actor, span, is_needed, Document.total.is_null(False))
         if entry.date >= first and query.jd_category_id in (None, entry.category_id)
     ]
-
-
-def _category_names(actor: Actor) -> dict[int, str]:
-    return {each.id: f"{each.code} {each.name}" for each in categories.list_categories(actor)}
 
 
 def _in_currency(bills: list[Entry], months: list[str], names: dict[int, str]) -> CurrencySpending:

@@ -7,7 +7,7 @@ from typing import Any
 
 from app.core import paperless_terms
 from app.core.errors import SandookError
-from app.core.paperless_terms import INBOX_TAG_ID, RULE_PARAMETERS, Rule
+from app.core.paperless_terms import INBOX_TAG_ID, RULE_PARAMETERS, VIEW_PLACES, Rule
 from app.core.shapes import one_line
 from app.ops import accounts, paperless_lists, saved_views, ui_settings
 from app.ops import switch_records as records
@@ -19,11 +19,6 @@ from app.ops.switch_people import Users
 from app.ops.ui_settings import Remembered
 from app.store.models.imports import ImportedRecord
 from app.store.models.people import User
-
-_PLACES = {
-    "show_on_dashboard": "dashboard_views_visible_ids",
-    "show_in_sidebar": "sidebar_views_visible_ids",
-}
 
 
 class Views:
@@ -76,7 +71,7 @@ class Views:
         ImportedRecord.create(key=view.key, new_id=view_id)
         theirs: Any = ui_settings.get(owner).root.get("paperless") or {}
         places, before = theirs.get("saved_views") or {}, self._settings.get(view.owner) or {}
-        for flag, ids in _PLACES.items():
+        for flag, ids in VIEW_PLACES.items():
             is_shown = getattr(view, flag) or view.pk in (before.get(ids) or ())
             places[ids] = (places.get(ids) or []) + [view_id] * is_shown
         ui_settings.put(owner, Remembered({"paperless": theirs | {"saved_views": places}}))

@@ -138,7 +138,7 @@ def _some(query: Any) -> Some:
 def _against_last_year(
     actor: Actor, year: int, chosen: list[int]
 ) -> tuple[list[Missing], list[Entry]]:
-    today, names = clock.utc_day(clock.now()), ledger.label_names()
+    today, names = clock.today(), ledger.label_names()
     span = ledger.dated(f"{year - _YEARS_BACK}-01-01", f"{year + 1}-12-31")
     entries = list(ledger.entries(actor, span))
     recent = [

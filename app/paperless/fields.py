@@ -110,8 +110,7 @@ def our_value(who: Actor, field: FieldView, value: Any) -> Any:
             custom_fields.settle_currency(who, field.id, currency)
         return amount
     if field.data_type == "select":
-        choices = field.extra_data["choices"]
-        return next((c for c in choices if paperless_terms.option_id(c) == value), value)
+        return paperless_terms.choice_named_by(value, field.extra_data["choices"])
     if field.data_type == "documentlink" and value:
         match value:
             case [int(lineage_id)] if 0 < lineage_id < 2**53:

@@ -8,7 +8,7 @@ from pydantic import Field
 from app import access
 from app.core import paperless_terms
 from app.core.actor import Scope
-from app.core.paperless_terms import NATIVE_ORDERINGS, RULE_PARAMETERS, Rule
+from app.core.paperless_terms import NATIVE_ORDERINGS, RULE_PARAMETERS, VIEW_PLACES, Rule
 from app.core.shapes import Shape
 from app.ops import archive, categories, paperless_lists, saved_views, ui_settings
 from app.ops.saved_views import NewView, View, ViewEdit, ViewQuery
@@ -21,10 +21,6 @@ blueprint = Blueprint("views", __name__, url_prefix="/api/saved_views")
 
 SETTINGS = "paperless"  # among a person's UI settings
 
-_PLACES = {
-    "show_on_dashboard": "dashboard_views_visible_ids",
-    "show_in_sidebar": "sidebar_views_visible_ids",
-}
 _LOOKS = ("page_size", "display_mode", "display_fields")
 _SEARCH = RULE_PARAMETERS.index("query")
 _AS_RULES = {
@@ -81,7 +77,7 @@ def edit(view_id: int) -> Response:
     shown = wire.one_of(every_view(), view_id)
     given = wire.changed(wire.body(_View), shown)
     form = {"name": given["name"]} if "name" in given else {}
-    if given.keys() - {"name", *_PLACES}:
+    if given.keys() - {"name", *VIEW_PLACES}:
         form["filter_json"] = _filters(shown | given)
     with archive.all_or_nothing():
         if form:
@@ -108,7 +104,7 @@ def every_view() -> list[Json]:
 
 def visibility() -> Json:
     shown = every_view()
-    return {ids: [view["id"] for view in shown if view[flag]] for flag, ids in _PLACES.items()}
+    return {ids: [view["id"] for view in shown if view[flag]] for flag, ids in VIEW_PLACES.items()}
 
 
 def remembered() -> Json:
@@ -125,7 +121,7 @@ def _shape(view: View, rules: list[Rule], places: Json) -> Json:
     # Our own list may since have saved it in another order.
     is_still_chosen = chosen and NATIVE_ORDERINGS.get(chosen, "date") == key
     # Until an app says otherwise, a view is in the sidebar, as it is in ours.
-    listed = {flag: places.get(ids) for flag, ids in _PLACES.items()}
+    listed = {flag: places.get(ids) for flag, ids in VIEW_PLACES.items()}
     return {
         "id": view.id,
         "name": view.name,
@@ -183,9 +179,9 @@ def _filters(view: Json) -> Json:
 
 
 def _place(view_id: int, given: Json) -> None:
-    if flags := {flag: given[flag] for flag in _PLACES if given.get(flag) is not None}:
+    if flags := {flag: given[flag] for flag in VIEW_PLACES if given.get(flag) is not None}:
         places = visibility()
         for flag, wanted in flags.items():
-            others = [each for each in places[_PLACES[flag]] if each != view_id]
-            places[_PLACES[flag]] = others + [view_id] * wanted
+            others = [each for each in places[VIEW_PLACES[flag]] if each != view_id]
+            places[VIEW_PLACES[flag]] = others + [view_id] * wanted
         ui_settings.put(actor(), Remembered({SETTINGS: remembered() | {"saved_views": places}}))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from app.core import clock
@@ -11,6 +11,7 @@ from app.ops import categories, spending, year_bundle
 from app.ops.year_bundle import Choice, NewBundleLink
 from app.web import downloads, inputs
 from ui import forms, visitor
+from ui.pages.share_links import to_the_new_link, typed_terms
 
 blueprint = Blueprint("bundle", __name__, url_prefix="/bundle")
 blueprint.after_request(forms.name_the_next_page)
@@ -28,22 +29,16 @@ def download() -> ResponseReturnValue:
 
 @blueprint.post("")
 def share() -> ResponseReturnValue:
-    days = request.form.get("days", 30, int)
-    terms = {
-        "label": request.form.get("label", ""),
-        "password": request.form.get("password"),
-        "expires_at": clock.now() + days * clock.DAY if days else None,
-    }
+    terms = typed_terms()
     try:
         year_bundle.share(visitor.actor(), inputs.parse(NewBundleLink, dict(_choice()) | terms))
     except (InvalidError, ConflictError, TooLargeError) as error:
         return forms.retry("series/bundle.html", error, **_context())
-    flash("The link is ready. It is the first one here.")
-    return redirect(url_for("pages.share_links.page"), 303)
+    return to_the_new_link()
 
 
 def _choice() -> Choice:
-    year = request.args.get("year") or clock.utc_day(clock.now()).year - 1
+    year = request.args.get("year") or clock.today().year - 1
     chosen = ",".join(request.args.getlist("jd_category_id__in"))
     return inputs.parse(Choice, {"year": year, "jd_category_id__in": chosen})
 

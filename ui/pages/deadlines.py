@@ -30,7 +30,7 @@ def deadline_kinds() -> dict[str, str]:
 
 @blueprint.app_template_global()
 def coming_deadlines() -> Listing[Entry]:
-    soon = clock.utc_day(clock.now()) + timedelta(_SOON_DAYS)
+    soon = clock.today() + timedelta(_SOON_DAYS)
     query = DeadlineQuery(date__lte=soon.isoformat(), page_size=5)
     return deadlines.list_deadlines(visitor.actor(), query)
 

@@ -34,19 +34,11 @@ def new() -> str:
 @blueprint.post("/new")
 def create() -> ResponseReturnValue:
     ids = inputs.parse(NewLink, {"doc_ids": request.form.getlist("doc_ids")}).doc_ids
-    days = request.form.get("days", 30, int)
     try:
-        chosen = {
-            "doc_ids": ids,
-            "label": request.form.get("label", ""),
-            "password": request.form.get("password"),
-            "expires_at": clock.now() + days * clock.DAY if days else None,
-        }
-        share_links.create(visitor.actor(), inputs.parse(NewLink, chosen))
+        share_links.create(visitor.actor(), inputs.parse(NewLink, typed_terms() | {"doc_ids": ids}))
     except (InvalidError, ConflictError) as error:
         return forms.retry("sharing/new_link.html", error, ids=ids, documents=_rows(ids))
-    flash("The link is ready. It is the first one here.")
-    return redirect(url_for(".page"), 303)
+    return to_the_new_link()
 
 
 @blueprint.post("/<id:link_id>/revoke")
@@ -54,6 +46,20 @@ def revoke(link_id: int) -> ResponseReturnValue:
     share_links.revoke(visitor.actor(), link_id)
     flash("The link no longer works.")
     return redirect(url_for(".page"), 303)
+
+
+def typed_terms() -> dict[str, Any]:
+    days = request.form.get("days", 30, int)
+    return {
+        "label": request.form.get("label", ""),
+        "password": request.form.get("password"),
+        "expires_at": clock.now() + days * clock.DAY if days else None,
+    }
+
+
+def to_the_new_link() -> ResponseReturnValue:
+    flash("The link is ready. It is the first one here.")
+    return redirect(url_for("pages.share_links.page"), 303)
 
 
 def _rows(ids: list[int]) -> list[Any]:

@@ -123,7 +123,7 @@ def _take_in_strays(run: Run, strays: list[Paper]) -> None:
             _fill(run, turn, strays)
 
 
-def _fill(run: Run, turn: int, strays: list[Paper]) -> bool:
+def _fill(run: Run, turn: int, strays: list[Paper]) -> None:
     expected, rhythm = run.expected(turn), run.rhythm
     amounts = [run.turns[other].amount for other in run.nearest(turn)[:6]]
     is_inside = min(run.turns) < turn < max(run.turns)
@@ -149,4 +149,3 @@ def _fill(run: Run, turn: int, strays: list[Paper]) -> bool:
     ]
     if fitting:
         run.turns[turn] = min(fitting, key=lambda paper: abs(paper.moment - expected))
-    return bool(fitting)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from app.core.months import add_months, month_end
 from app.reader.clues import deadline_words as said
 from app.reader.clues.deadline_words import Cue, Topic
-from app.reader.clues.times import Day, Period, Time, add_months, month_end
+from app.reader.clues.times import Day, Period, Time
 
 Kind = Literal["due", "expiry", "renewal", "notice", "warranty"]
 

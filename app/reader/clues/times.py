@@ -1,12 +1,12 @@
 """The days and the lengths of time that a sentence names."""
 
 import re
-from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from app.core.months import add_months, month_end
 from app.reader.clues.dates import MONTH_NAMES, MONTHS, dates_in
 from app.reader.clues.patterns import Pattern
 
@@ -102,15 +102,6 @@ class Period(NamedTuple):
 
 
 Time = Day | Period
-
-
-def add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
-
-
-def month_end(day: date) -> date:
-    return day.replace(day=monthrange(day.year, day.month)[1])
 
 
 def times_in(folded: str, written: date, date_order: str) -> list[Time]:
